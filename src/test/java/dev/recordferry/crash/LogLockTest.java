@@ -3,12 +3,8 @@ package dev.recordferry.crash;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.recordferry.config.DatabaseSettings;
-import dev.recordferry.config.Secret;
 import dev.recordferry.database.ChangeLog;
 import dev.recordferry.database.Database;
-import dev.recordferry.database.mysql.MySqlDatabase;
-import dev.recordferry.database.postgres.PostgresDatabase;
 import dev.recordferry.testing.Engine;
 import dev.recordferry.testing.LogSync;
 import dev.recordferry.testing.Result;
@@ -28,9 +24,7 @@ class LogLockTest {
     void anExporterWaitsOnlyForItsOwnStreamAndNamesTheHolder(Engine engine, @TempDir Path folder) {
         try (Sync sync = engine == Engine.POSTGRES ? LogSync.postgres(folder) : LogSync.mariaDb(folder)) {
             sync.source.run("CREATE TABLE t (id int PRIMARY KEY)");
-            DatabaseSettings settings = new DatabaseSettings(
-                    "source", new Secret(sync.source.url()), sync.source.user(), new Secret(sync.source.password()));
-            Database source = engine == Engine.POSTGRES ? new PostgresDatabase(settings) : new MySqlDatabase(settings);
+            Database source = sync.source.asProductDatabase("source");
             StringWriter output = new StringWriter();
             CompletableFuture<Result> waiting;
             try (ChangeLog rival = source.changeLog("Aa\nelsewhere")) {

@@ -1,8 +1,5 @@
 package dev.recordferry.importer;
 
-import dev.recordferry.config.DatabaseSettings;
-import dev.recordferry.database.Database;
-import dev.recordferry.database.h2.H2Database;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.testing.Engine;
 import dev.recordferry.testing.Sync;
@@ -12,11 +9,6 @@ class H2SharedTargetTest extends SqlSharedTargetContract {
     @Override
     protected Sync newSync(Path folder) {
         return new Sync(Engine.H2, folder);
-    }
-
-    @Override
-    protected Database open(DatabaseSettings settings) {
-        return new H2Database(settings);
     }
 
     /** H2 ends the younger transaction. */

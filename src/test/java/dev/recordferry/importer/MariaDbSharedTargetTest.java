@@ -2,10 +2,7 @@ package dev.recordferry.importer;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.recordferry.config.DatabaseSettings;
-import dev.recordferry.database.Database;
 import dev.recordferry.database.jdbc.Sql;
-import dev.recordferry.database.mysql.MySqlDatabase;
 import dev.recordferry.testing.Engine;
 import dev.recordferry.testing.Sync;
 import java.nio.file.Path;
@@ -15,11 +12,6 @@ class MariaDbSharedTargetTest extends SqlSharedTargetContract {
     @Override
     protected Sync newSync(Path folder) {
         return new Sync(Engine.MARIADB, folder);
-    }
-
-    @Override
-    protected Database open(DatabaseSettings settings) {
-        return new MySqlDatabase(settings);
     }
 
     /** InnoDB ends the transaction that has written less. */

@@ -3,9 +3,6 @@ package dev.recordferry.importer;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.mongodb.client.MongoCollection;
-import dev.recordferry.config.DatabaseSettings;
-import dev.recordferry.database.Database;
-import dev.recordferry.database.mongodb.MongoDbDatabase;
 import dev.recordferry.testing.MongoDb;
 import dev.recordferry.testing.Result;
 import dev.recordferry.testing.Sync;
@@ -17,12 +14,7 @@ import org.bson.BsonDocument;
 class MongoSharedTargetTest extends SharedTargetContract {
     @Override
     protected Sync newSync(Path folder) {
-        return new Sync(MongoDb.onStandalone(), MongoDb.onStandalone(), folder);
-    }
-
-    @Override
-    protected Database open(DatabaseSettings settings) {
-        return new MongoDbDatabase(settings);
+        return MongoDb.standaloneSync(folder);
     }
 
     @Override

@@ -3,31 +3,15 @@ package dev.recordferry.importer;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.recordferry.config.DatabaseSettings;
-import dev.recordferry.database.Database;
 import dev.recordferry.database.Target;
 import dev.recordferry.database.jdbc.Sql;
-import dev.recordferry.database.postgres.PostgresDatabase;
-import dev.recordferry.testing.Engine;
 import dev.recordferry.testing.PostgresServer;
 import dev.recordferry.testing.Result;
-import dev.recordferry.testing.Sync;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
 class PostgresSharedTargetTest extends SqlSharedTargetContract {
-    @Override
-    protected Sync newSync(Path folder) {
-        return new Sync(Engine.POSTGRES, folder);
-    }
-
-    @Override
-    protected Database open(DatabaseSettings settings) {
-        return new PostgresDatabase(settings);
-    }
-
     @Override
     protected String holder() {
         return "(user " + target.user() + ", host 127.0.0.1, connected since ";

@@ -3,8 +3,6 @@ package dev.recordferry.importer;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.recordferry.config.DatabaseSettings;
-import dev.recordferry.config.Secret;
 import dev.recordferry.database.Database;
 import dev.recordferry.database.Ledger;
 import dev.recordferry.database.Target;
@@ -20,8 +18,6 @@ import org.junit.jupiter.api.Test;
 
 /** Several importers, and several processes of one importer, at work on one target. */
 abstract class SharedTargetContract extends SyncTest {
-    protected abstract Database open(DatabaseSettings settings);
-
     /** Creates the tables {@code a} and {@code b} in the source. */
     protected void createTables() {
         source.run("CREATE TABLE a (id int PRIMARY KEY); CREATE TABLE b (id int PRIMARY KEY)");
@@ -69,11 +65,7 @@ abstract class SharedTargetContract extends SyncTest {
     }
 
     protected final Database database() {
-        return open(new DatabaseSettings(
-                "target",
-                new Secret(target.url()),
-                target.user(),
-                target.password() == null ? null : new Secret(target.password())));
+        return target.asProductDatabase("target");
     }
 
     protected static <T> CompletableFuture<T> inBackground(Supplier<T> work) {

@@ -7,6 +7,7 @@ import com.mongodb.client.MongoCollection;
 import com.mongodb.client.MongoDatabase;
 import com.mongodb.client.model.InsertManyOptions;
 import java.nio.ByteBuffer;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -46,6 +47,11 @@ public final class MongoDb extends TestDatabase {
             standalone = MongoServer.start();
         }
         return new MongoDb(standalone);
+    }
+
+    /** A sync between two databases of the standalone server. */
+    public static Sync standaloneSync(Path folder) {
+        return new Sync(onStandalone(), onStandalone(), folder);
     }
 
     public MongoCollection<RawBsonDocument> collection(String name) {

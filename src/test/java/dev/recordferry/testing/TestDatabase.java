@@ -1,5 +1,8 @@
 package dev.recordferry.testing;
 
+import dev.recordferry.config.DatabaseSettings;
+import dev.recordferry.config.Secret;
+import dev.recordferry.database.Database;
 import dev.recordferry.database.jdbc.Sql;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -32,6 +35,13 @@ public abstract class TestDatabase implements AutoCloseable {
         } catch (SQLException e) {
             throw new IllegalStateException(e);
         }
+    }
+
+    /** RecordFerry's own access to this database, for a test that calls an engine directly. */
+    public Database asProductDatabase(String name) {
+        Secret password = password() == null ? null : new Secret(password());
+        DatabaseSettings settings = new DatabaseSettings(name, new Secret(url()), user(), password);
+        return dev.recordferry.database.Engine.of(settings).open(settings);
     }
 
     /** Statements parted by semicolons. */

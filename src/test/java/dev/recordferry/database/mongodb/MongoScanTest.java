@@ -5,8 +5,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.mongodb.MongoNamespace;
 import com.mongodb.client.model.RenameCollectionOptions;
-import dev.recordferry.config.DatabaseSettings;
-import dev.recordferry.config.Secret;
 import dev.recordferry.database.Snapshot;
 import dev.recordferry.database.SnapshotLostException;
 import dev.recordferry.model.LineReader;
@@ -21,8 +19,7 @@ import org.junit.jupiter.api.Test;
 
 class MongoScanTest extends CollectionsContract {
     private Snapshot snapshot() {
-        return new MongoDbDatabase(new DatabaseSettings("source", new Secret(from.url()), null, null))
-                .snapshot(all -> Set.of(new TableName("", "c")));
+        return from.asProductDatabase("source").snapshot(all -> Set.of(new TableName("", "c")));
     }
 
     @Test

@@ -2,8 +2,6 @@ package dev.recordferry.database.mysql;
 
 import static java.util.stream.Collectors.toSet;
 
-import dev.recordferry.config.DatabaseSettings;
-import dev.recordferry.config.Secret;
 import dev.recordferry.database.Database;
 import dev.recordferry.database.Snapshot;
 import dev.recordferry.model.LineReader;
@@ -27,8 +25,7 @@ public abstract class MySqlSourceTest extends SyncTest {
     }
 
     public Database database() {
-        return new MySqlDatabase(
-                new DatabaseSettings("source", new Secret(source.url()), source.user(), new Secret(source.password())));
+        return source.asProductDatabase("source");
     }
 
     public Snapshot snapshot() {

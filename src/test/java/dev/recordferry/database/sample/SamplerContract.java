@@ -4,9 +4,6 @@ import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.recordferry.config.DatabaseSettings;
-import dev.recordferry.config.Secret;
-import dev.recordferry.database.Engine;
 import dev.recordferry.database.Sampler;
 import dev.recordferry.database.Snapshot;
 import dev.recordferry.model.FerryException;
@@ -180,14 +177,7 @@ abstract class SamplerContract {
 
     private Snapshot snapshot() {
         if (snapshot == null) {
-            DatabaseSettings settings = new DatabaseSettings(
-                    "source",
-                    new Secret(source.url()),
-                    source.user(),
-                    source.password() == null ? null : new Secret(source.password()),
-                    false);
-            snapshot = Engine.of(settings)
-                    .open(settings)
+            snapshot = source.asProductDatabase("source")
                     .snapshot(all -> all.stream().map(TableListing::name).collect(toSet()));
         }
         return snapshot;

@@ -3,12 +3,9 @@ package dev.recordferry.exporter.subset;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.config.ExporterSettings;
 import dev.recordferry.config.Sample;
-import dev.recordferry.config.Secret;
 import dev.recordferry.config.subset.SubsetGraph;
-import dev.recordferry.database.Engine;
 import dev.recordferry.database.KeyLookup;
 import dev.recordferry.database.Snapshot;
 import dev.recordferry.model.Lines;
@@ -328,11 +325,8 @@ abstract class SubsetContract extends SyncTest {
                 .exporter(settings.entrySet().stream()
                         .map(setting -> Sample.EXPORTER + "tables." + setting.getKey() + "=" + setting.getValue())
                         .toArray(String[]::new));
-        DatabaseSettings database =
-                new DatabaseSettings("source", new Secret(source.url()), source.user(), new Secret(source.password()));
         try (Scratch scratch = new Scratch();
-                Snapshot snapshot = Engine.of(database)
-                        .open(database)
+                Snapshot snapshot = source.asProductDatabase("source")
                         .snapshot(all -> all.stream().map(TableListing::name).collect(toSet()))) {
             Catalog catalog = snapshot.catalog();
             Map<TableName, String> where = new HashMap<>();

@@ -2,9 +2,6 @@ package dev.recordferry.importer.runlog;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.recordferry.config.DatabaseSettings;
-import dev.recordferry.database.Database;
-import dev.recordferry.database.mysql.MySqlDatabase;
 import dev.recordferry.testing.Engine;
 import dev.recordferry.testing.Sync;
 import java.nio.file.Path;
@@ -16,11 +13,6 @@ class MariaDbRunLogTest extends RunLogContract {
     @Override
     protected Sync newSync(Path folder) {
         return new Sync(Engine.MARIADB, folder);
-    }
-
-    @Override
-    protected Database open(DatabaseSettings settings) {
-        return new MySqlDatabase(settings);
     }
 
     @Override

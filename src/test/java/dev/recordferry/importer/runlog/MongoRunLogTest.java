@@ -1,8 +1,5 @@
 package dev.recordferry.importer.runlog;
 
-import dev.recordferry.config.DatabaseSettings;
-import dev.recordferry.database.Database;
-import dev.recordferry.database.mongodb.MongoDbDatabase;
 import dev.recordferry.testing.MongoDb;
 import dev.recordferry.testing.Sync;
 import dev.recordferry.testing.TestDatabase;
@@ -13,12 +10,7 @@ import java.util.List;
 class MongoRunLogTest extends RunLogContract {
     @Override
     protected Sync newSync(Path folder) {
-        return new Sync(MongoDb.onStandalone(), MongoDb.onStandalone(), folder);
-    }
-
-    @Override
-    protected Database open(DatabaseSettings settings) {
-        return new MongoDbDatabase(settings);
+        return MongoDb.standaloneSync(folder);
     }
 
     @Override

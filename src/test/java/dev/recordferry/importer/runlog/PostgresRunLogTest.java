@@ -3,16 +3,12 @@ package dev.recordferry.importer.runlog;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
-import dev.recordferry.config.DatabaseSettings;
-import dev.recordferry.database.Database;
 import dev.recordferry.database.Ledger;
 import dev.recordferry.database.jdbc.Sql;
-import dev.recordferry.database.postgres.PostgresDatabase;
 import dev.recordferry.model.runlog.ActiveRun;
 import dev.recordferry.model.runlog.RunEntry;
 import dev.recordferry.model.runlog.RunLog;
 import dev.recordferry.model.runtime.Outcome;
-import dev.recordferry.testing.Engine;
 import dev.recordferry.testing.PostgresServer;
 import dev.recordferry.testing.Result;
 import dev.recordferry.testing.Sync;
@@ -28,16 +24,6 @@ import org.apache.commons.io.FileUtils;
 import org.junit.jupiter.api.Test;
 
 class PostgresRunLogTest extends RunLogContract {
-    @Override
-    protected Sync newSync(Path folder) {
-        return new Sync(Engine.POSTGRES, folder);
-    }
-
-    @Override
-    protected Database open(DatabaseSettings settings) {
-        return new PostgresDatabase(settings);
-    }
-
     @Test
     void aFirstImportThatWaitsInItsTransactionShowsItsPhase() {
         createItems(target);

@@ -5,8 +5,6 @@ import static org.assertj.core.api.Assertions.tuple;
 import static org.awaitility.Awaitility.await;
 
 import dev.recordferry.app.Ferry;
-import dev.recordferry.config.DatabaseSettings;
-import dev.recordferry.config.Secret;
 import dev.recordferry.config.file.SettingsFile;
 import dev.recordferry.database.Database;
 import dev.recordferry.database.Target;
@@ -29,8 +27,6 @@ abstract class RunLogContract extends SyncTest {
     private static final String COMMIT = "method: commitWithLedger}";
     private static final String FAILING_STEP =
             "\n          - throwException: {exceptionType: java.lang.IllegalStateException, message: ann@corp.test}";
-
-    protected abstract Database open(DatabaseSettings settings);
 
     protected void createItems(TestDatabase database) {
         database.run("CREATE TABLE item (id int PRIMARY KEY)");
@@ -72,8 +68,7 @@ abstract class RunLogContract extends SyncTest {
     }
 
     protected final Database database() {
-        Secret password = target.password() == null ? null : new Secret(target.password());
-        return open(new DatabaseSettings("target", new Secret(target.url()), target.user(), password));
+        return target.asProductDatabase("target");
     }
 
     /** Makes the bucket unreadable, and returns what mends it. */
