@@ -92,7 +92,7 @@ class ExportLogTest extends SyncTest {
     }
 
     @Test
-    void aFailureStandsUntilAnExportSucceedsAndIsCountedWhenItRepeats() {
+    void aFailureStaysCurrentUntilAnExportSucceedsAndIsCountedWhenItRepeats() {
         failExport();
         failExport();
 
@@ -174,7 +174,7 @@ class ExportLogTest extends SyncTest {
     }
 
     @Test
-    void aStepThatFailsAfterTheManifestStandsAndTheRunKeepsItsSummary() throws IOException {
+    void aStepThatFailsAfterTheManifestIsTheCurrentFailureAndTheRunKeepsItsSummary() throws IOException {
         sync.editRoute("export.yaml", "method: removeExpired", "method: openSnapshot");
         sync.command("export").failed(1, "A later step failed");
 
@@ -290,7 +290,7 @@ class ExportLogTest extends SyncTest {
         failExport();
         source.run("UPDATE users SET name = 'c' WHERE id = 1");
 
-        assertThat(bytesWrittenByExport()).as("even when it mends a failure").isLessThan(5000);
+        assertThat(bytesWrittenByExport()).as("even when it resolves a failure").isLessThan(5000);
         assertThat(bytesWrittenByExport()).as("without a change").isLessThan(1000);
     }
 

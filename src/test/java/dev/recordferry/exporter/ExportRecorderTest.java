@@ -55,7 +55,7 @@ class ExportRecorderTest {
     }
 
     @Test
-    void theLoserOfARaceIsRememberedButIsNoStandingFailure() {
+    void theLoserOfARaceIsRememberedButIsNotTheCurrentFailure() {
         ExportRecorder recorder = recorder(new SampleRuns(folder).runs());
         FerryException lost = new ExportRun.ConcurrentExportException(7);
 
@@ -99,7 +99,7 @@ class ExportRecorderTest {
     }
 
     @Test
-    void aFailureThatTheBucketCannotTakeIsLoggedOnceAndStandsInThisProcess() throws IOException {
+    void aFailureThatTheBucketCannotTakeIsLoggedOnceAndStaysCurrentInThisProcess() throws IOException {
         ExportRecorder recorder = recorder(Runs.of(settings().pipeline()));
         Path obstacle = Files.createFile(
                 Files.createDirectories(folder.resolve("box/p")).resolve("status"));

@@ -118,7 +118,7 @@ abstract class StagingContract extends SyncTest {
     }
 
     @Test
-    void oneReportListsEveryKindOfBlockerAndAMendedRowBlocksNothing() {
+    void oneReportListsEveryKindOfBlockerAndACorrectedRowBlocksNothing() {
         source.run(BLOG.formatted(""));
         target.run("""
                 CREATE TABLE author (id int PRIMARY KEY, email varchar(40) NOT NULL UNIQUE, CONSTRAINT no_test CHECK (email <> 'test'));
@@ -246,7 +246,7 @@ abstract class StagingContract extends SyncTest {
     }
 
     @Test
-    void verifyNamesWhatDiffersAndAResyncMendsIt() {
+    void verifyNamesWhatDiffersAndAResyncRepairsIt() {
         blog("");
         sync.ferry();
         target.run(

@@ -25,7 +25,7 @@ record ComponentRow(ComponentStatus status) {
                 status.component().description(),
                 facts(),
                 status.active() == null ? Html.NONE : active(status.active()),
-                status.mended() == null ? Html.NONE : past(status.mended()));
+                status.pastError() == null ? Html.NONE : past(status.pastError()));
     }
 
     private Html facts() {
@@ -67,9 +67,10 @@ record ComponentRow(ComponentStatus status) {
                 Html.time(run.began()));
     }
 
-    private Html past(Finding mended) {
-        return Html.of("""
-                <details id="past-%s" class="past"><summary><b>Past error.</b> %s</summary>%s</details>""", status.component().id(), ProblemText.heading(mended), ProblemText.of(mended.problems()));
+    private Html past(Finding pastError) {
+        return Html.of(
+                """
+                <details id="past-%s" class="past"><summary><b>Past error.</b> %s</summary>%s</details>""", status.component().id(), ProblemText.heading(pastError), ProblemText.of(pastError.problems()));
     }
 
     private static String between(Instant earlier, Instant later) {

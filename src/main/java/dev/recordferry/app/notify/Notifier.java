@@ -67,14 +67,14 @@ public final class Notifier {
             return Run.SILENT;
         }
         try {
-            return new Watched(part, local, standingFailure(runLog), runLog, report);
+            return new Watched(part, local, currentFailure(runLog), runLog, report);
         } catch (RuntimeException unreachable) {
             // The job is about to report the same failure.
             return new Watched(part, local, null, () -> RunLog.EMPTY, report);
         }
     }
 
-    private static @Nullable Incident standingFailure(Supplier<RunLog> runLog) {
+    private static @Nullable Incident currentFailure(Supplier<RunLog> runLog) {
         return Optional.ofNullable(runLog.get().failure()).map(Incident::of).orElse(null);
     }
 
@@ -130,7 +130,7 @@ public final class Notifier {
 
         private boolean isRecorded(String kind) {
             try {
-                Incident recorded = standingFailure(runLog);
+                Incident recorded = currentFailure(runLog);
                 return recorded != null && recorded.kind().equals(kind);
             } catch (RuntimeException unreachable) {
                 return false;

@@ -61,7 +61,7 @@ public final class ImportPipeline extends Pipeline {
         return StoredRunLog.read(context);
     }
 
-    /** How its exporter stands, as the bucket tells. It has no entries. */
+    /** Its exporter's current status, as the bucket tells. It has no entries. */
     public RunLog exporterLog() {
         return new ExportLog(context.runs()).current();
     }

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param readAt that moment
  * @param findings everything that needs attention, the most serious first
- * @param mended the latest error, if no failure stands now
+ * @param pastError the latest error, if there is no current failure
  * @param position its progress, in words; empty if there is none
  * @param asOf the time from which its lag counts
  * @param active the run under way on any host; null also if it was interrupted, which is a finding
@@ -33,7 +33,7 @@ public record ComponentStatus(
         Instant readAt,
         State state,
         List<Finding> findings,
-        @Nullable Finding mended,
+        @Nullable Finding pastError,
         String position,
         @Nullable Instant asOf,
         @Nullable ActiveRun active,
@@ -69,7 +69,7 @@ public record ComponentStatus(
                 readAt,
                 state,
                 findings,
-                mended,
+                pastError,
                 position.isEmpty() ? earlier.position : position,
                 asOf == null ? earlier.asOf : asOf,
                 active,
@@ -88,7 +88,7 @@ public record ComponentStatus(
         boolean held;
 
         @Nullable
-        Finding mended;
+        Finding pastError;
 
         @Nullable
         Instant asOf;
@@ -137,7 +137,7 @@ public record ComponentStatus(
                     .toList();
             State state = sorted.isEmpty() ? otherwise : sorted.get(0).state();
             return new ComponentStatus(
-                    component, now, state, sorted, mended, position, asOf, active, runs, lastSuccess, held, stored);
+                    component, now, state, sorted, pastError, position, asOf, active, runs, lastSuccess, held, stored);
         }
     }
 }

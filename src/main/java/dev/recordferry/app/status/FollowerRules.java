@@ -67,7 +67,7 @@ final class FollowerRules {
         if (state.tone() == Tone.BAD) {
             status.findings.add(new Finding(state, heading, problems, live.lastErrorTime()));
         } else if (!problems.isEmpty()) {
-            status.mended = new Finding(State.FAILING, "It had an error", problems, live.lastErrorTime());
+            status.pastError = new Finding(State.FAILING, "It had an error", problems, live.lastErrorTime());
         }
         if (state == State.FOLLOWING) {
             checkPosition(settings, status);

@@ -72,23 +72,23 @@ final class RunLogRules {
     }
 
     /**
-     * Reports the failure that stands, or else marks the latest one as mended.
+     * Reports the current failure, or else the latest one as a past error.
      *
      * @param withDetails the failure as the ledger has it, if it does
      * @param own this process's latest run, whose failure may have been impossible to record
      */
     void checkFailure(Optional<Finding> withDetails, Optional<RunEntry> own) {
         Instant recordedUpTo = log.lastAttempt();
-        Optional<Finding> standing = Optional.ofNullable(log.failure())
+        Optional<Finding> current = Optional.ofNullable(log.failure())
                 .map(run -> failure(run, withDetails.map(Finding::problems).orElse(List.of())))
                 .or(() -> withDetails)
                 .or(() -> own.filter(run -> run.result() == RunEntry.Result.FAILED)
                         .filter(run -> recordedUpTo == null || run.began().isAfter(recordedUpTo))
                         .map(run -> failure(run, List.of())));
-        if (standing.isPresent()) {
-            status.findings.add(standing.get());
+        if (current.isPresent()) {
+            status.findings.add(current.get());
         } else if (!status.hasFinding(State.INTERRUPTED)) {
-            status.mended = log.entries().stream()
+            status.pastError = log.entries().stream()
                     .filter(run -> run.result() == RunEntry.Result.FAILED || !status.hasFinding(State.LAGGING))
                     .filter(run -> !run.result().good())
                     .reduce((earlier, later) -> later)

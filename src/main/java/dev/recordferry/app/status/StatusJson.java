@@ -22,7 +22,12 @@ public record StatusJson(
         List<BackfillStatus> backfills,
         List<Part> components) {
 
-    /** The verdict on one component. Its runs are null unless they were asked for. */
+    /**
+     * The verdict on one component.
+     *
+     * @param mended its {@link ComponentStatus#pastError}
+     * @param runs null unless they were asked for
+     */
     public record Part(
             String kind,
             String name,
@@ -84,7 +89,7 @@ public record StatusJson(
                 status.healthy(),
                 status.state().label(),
                 status.findings().stream().map(StatusJson::found).toList(),
-                status.mended() == null ? null : found(status.mended()),
+                status.pastError() == null ? null : found(status.pastError()),
                 status.active(),
                 status.lastSuccess(),
                 withRuns && status.component() instanceof Pipeline

@@ -54,8 +54,8 @@ public final class StatusText {
             }
             finding.problems().forEach(problem -> add(introduced ? 2 : 1, problem.message()));
         }
-        if (status.mended() != null) {
-            add(1, status.mended().heading() + ". That is past.");
+        if (status.pastError() != null) {
+            add(1, status.pastError().heading() + ". That is past.");
         }
     }
 

@@ -103,7 +103,7 @@ public final class ImportRecorder implements AutoCloseable {
     }
 
     /**
-     * Records a failure, which then stands until an import succeeds. It uses a new connection, since the import's own may
+     * Records a failure, which stays current until an import succeeds. It uses a new connection, since the import's own may
      * be what failed, so that one must be closed.
      *
      * @param problem with its details, for the {@code status} command

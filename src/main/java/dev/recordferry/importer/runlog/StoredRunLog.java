@@ -105,7 +105,7 @@ public final class StoredRunLog {
                 .orElse(RunLog.EMPTY);
     }
 
-    /** The ledger says whether a failure still stands, since it does so even where no run could be recorded. */
+    /** The ledger says whether a failure is still current, since it does so even where no run could be recorded. */
     private RunLog toRunLog(Ledger.Contents ledger, boolean needsRecovery) {
         Instant now = Instant.now();
         Optional<Ledger.Entry> applied = ImporterState.lastImport(ledger);
@@ -125,14 +125,14 @@ public final class StoredRunLog {
                 .map(entry -> with(entry, changes.getOrDefault(changesKey(entry), Changes.NONE)))
                 .toList();
         // An importer that is killed and restarted in every run must not seem to be merely running.
-        Optional<RunEntry> standing = ledger.failure()
+        Optional<RunEntry> current = ledger.failure()
                 .map(failed -> entries.stream()
                         .filter(entry ->
                                 !entry.result().good() && failureTime(entry).equals(failed.at()))
                         .findFirst()
                         .orElseGet(() -> entryOf(failed)))
                 .or(() -> unrecorded.stream().filter(entry -> alive).findFirst());
-        return new RunLog(entries, shown.orElse(null), standing.orElse(null), index.lastAttempt(), index.nextDue());
+        return new RunLog(entries, shown.orElse(null), current.orElse(null), index.lastAttempt(), index.nextDue());
     }
 
     /** The time that the ledger's failure has, if it is this entry's. */

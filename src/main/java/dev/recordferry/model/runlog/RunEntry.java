@@ -122,7 +122,7 @@ public record RunEntry(
         return safeProblems().replaceAll("(?<!\\S)[^\\s/]*+/\\S*|\\b\\d[\\d.,]*", "");
     }
 
-    /** This, also standing for the earlier attempts that it {@link #repeats}. */
+    /** This, also representing the earlier attempts that it {@link #repeats}. */
     public RunEntry countedWith(RunEntry earlier) {
         return new RunEntry(
                 began,

@@ -6,7 +6,7 @@ import dev.recordferry.storage.Storage;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The failures that a later export has mended, or followed with another. */
+/** The failures that a later export has resolved, or followed with another. */
 public final class PastFailures {
     private static final Contents EMPTY = new Contents(StatusFile.FORMAT, List.of());
 

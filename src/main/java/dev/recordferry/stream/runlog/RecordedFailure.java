@@ -22,7 +22,7 @@ public record RecordedFailure(RunEntry entry, String exclusions) {
         requireNonNull(exclusions);
     }
 
-    /** A failure is often mended by excluding what it names, and that name must not stay in the bucket. */
+    /** A failure is often resolved by excluding what it names, and that name must not stay in the bucket. */
     RecordedFailure under(String currentExclusions) {
         return exclusions.equals(currentExclusions)
                 ? this

@@ -107,11 +107,11 @@ class VerdictTest extends SyncTest {
         sync.command("status", "--runs")
                 .succeeded()
                 .says("An earlier export failed at", "That is past", "Published full run 1", "3 times", "nickname");
-        JsonNode mended = json(sync.command("status", "--runs", "--json").succeeded());
-        assertThat(mended.at("/components/0/runs").findValuesAsText("result"))
+        JsonNode recovered = json(sync.command("status", "--runs", "--json").succeeded());
+        assertThat(recovered.at("/components/0/runs").findValuesAsText("result"))
                 .containsExactly("done", "failed", "done");
-        assertThat(mended.at("/components/0/runs/1/count").asInt()).isEqualTo(3);
-        assertThat(mended.at("/components/1/runs/0/tables/0/rows").asInt()).isEqualTo(1);
+        assertThat(recovered.at("/components/0/runs/1/count").asInt()).isEqualTo(3);
+        assertThat(recovered.at("/components/1/runs/0/tables/0/rows").asInt()).isEqualTo(1);
     }
 
     @Test

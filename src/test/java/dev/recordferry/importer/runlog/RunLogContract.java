@@ -71,7 +71,7 @@ abstract class RunLogContract extends SyncTest {
         return target.asProductDatabase("target");
     }
 
-    /** Makes the bucket unreadable, and returns what mends it. */
+    /** Makes the bucket unreadable, and returns what repairs it. */
     private Runnable breakBucket() {
         Map<String, String> texts = new HashMap<>();
         for (String name : List.of("bucket/shop/heartbeat.json", "bucket/shop/runs/0000000001.json")) {
@@ -117,7 +117,7 @@ abstract class RunLogContract extends SyncTest {
     }
 
     @Test
-    void aFailureStandsUntilAnImportSucceedsAndIsCountedWhenItRepeats() {
+    void aFailureStaysCurrentUntilAnImportSucceedsAndIsCountedWhenItRepeats() {
         sync.export();
         sync.editRoute("import.yaml", "method: prepareTables}", "method: prepareTables}" + FAILING_STEP);
         sync.command("import").failed(1);
@@ -135,9 +135,9 @@ abstract class RunLogContract extends SyncTest {
         sync.command("status").failed(1, "A step after the commit failed");
 
         sync.editRoute("import.yaml", COMMIT, COMMIT);
-        Runnable mend = breakBucket();
+        Runnable repair = breakBucket();
         sync.command("import").failed(1, "damaged");
-        mend.run();
+        repair.run();
         assertThat(runLog().failure().safeProblems()).contains("damaged");
 
         sync.importRuns().says("Up to date");
@@ -154,9 +154,9 @@ abstract class RunLogContract extends SyncTest {
         sync.command("status").failed(1, "There is no run at");
 
         sync.export();
-        Runnable mend = breakBucket();
+        Runnable repair = breakBucket();
         sync.command("import", "--adopt").failed(1, "damaged");
-        mend.run();
+        repair.run();
         sync.command("import").failed(1, "--adopt");
         sync.command("status").failed(1, "Nothing has been imported yet");
 
