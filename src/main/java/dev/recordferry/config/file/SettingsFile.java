@@ -89,7 +89,7 @@ public final class SettingsFile {
         Optional<Integer> port = section.optional("port", text -> (int) ValueParsers.integer(text, 1, 65535));
         String host = section.optional("host", ValueParsers::host).orElse("127.0.0.1");
         Optional<Secret> token =
-                section.optional("token", ValueSyntax.PASSWORD, text -> ValueParsers.secret("token", text));
+                section.optional("token", ValueSyntax.TOKEN, text -> ValueParsers.secret("token", text));
         if (port.isPresent() && token.isEmpty() && !HttpSettings.isLoopback(host)) {
             String needsToken = "Any address but loopback needs " + section.key() + ".token.";
             section.addError("host", needsToken + " Make one with `openssl rand -hex 32`.");

@@ -3,6 +3,7 @@ package dev.recordferry.config.syntax;
 import dev.recordferry.model.Wording;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.commons.lang3.StringUtils;
 
 /** What quotes, {@code #} and backslashes mean in a kind of value. Where they could mean two things, it is refused. */
 public enum ValueSyntax {
@@ -14,12 +15,14 @@ public enum ValueSyntax {
     HIDDEN,
     /** Any text, never shown. */
     PASSWORD,
+    /** Like {@link #PASSWORD}, but quotes that surround it in a file are removed. */
+    TOKEN,
     /** A condition, in which quotes and backslashes are SQL's own. */
     SQL;
 
-    private static final Pattern QUOTED = Pattern.compile("(?:\"([^\"]*+)\"|'([^']*+)')(?:\\s++#.*)?");
-    private static final Pattern HASH = Pattern.compile("(?:^|\\s)#");
-    private static final Pattern SPACED_HASH = Pattern.compile("(?:^|\\s)#(?:\\s|$)");
+    private static final Pattern QUOTED = Pattern.compile("(?:\"([^\"]*+)\"|'([^']*+)')(?:\\h++#.*)?");
+    private static final Pattern HASH = Pattern.compile("(?:^|\\h)#");
+    private static final Pattern SPACED_HASH = Pattern.compile("(?:^|\\h)#(?:\\h|$)");
     private static final Pattern HASH_IN_PASSWORD = Pattern.compile("\\s#|^#\\s");
     private static final Pattern COMMENTED_PLACEHOLDER = Pattern.compile("(\\{\\{\\S*}})\\s++#.*");
     private static final Pattern SHELL_VARIABLE = Pattern.compile("\\$\\{[\\w.]++(?::[^{}]*+)?}");
@@ -29,19 +32,20 @@ public enum ValueSyntax {
 
     /** The shortest text that is a whole rule and is followed by a comment or by nothing. */
     private static final Pattern RULE_WITH_ARGUMENT = Pattern.compile(
-            "(?is)(part\\s*+\\(.*?,\\s*+\\w++\\s*+(?:\\(.*?\\))?\\s*+\\)|\\w++\\s*+\\(.*?\\))(?:\\s++#.*)?");
+            "(?is)(part\\s*+\\(.*?,\\s*+\\w++\\s*+(?:\\(.*?\\))?\\s*+\\)|\\w++\\s*+\\(.*?\\))(?:\\h++#.*)?");
 
     boolean secret() {
-        return this == HIDDEN || this == PASSWORD;
+        return this == HIDDEN || this == PASSWORD || this == TOKEN;
     }
 
     /** The value without what surrounds it. Its placeholders are still in it. */
     String clean(Assignment assignment) {
         String text = assignment.text();
         return switch (this) {
-            case PLAIN, HIDDEN -> plain(text.strip(), assignment.inFile());
-            case RULE -> rule(text.strip(), assignment.inFile());
+            case PLAIN, HIDDEN -> plain(strip(text), assignment.inFile());
+            case RULE -> rule(strip(text), assignment.inFile());
             case PASSWORD -> assignment.inFile() ? password(text) : text;
+            case TOKEN -> assignment.inFile() ? unquote(password(text)) : text;
             case SQL -> condition(text.strip(), assignment.inFile());
         };
     }
@@ -79,7 +83,12 @@ public enum ValueSyntax {
             throw new InvalidValueException(
                     "The # may begin a comment or belong to the value. Give a comment its own line, or quote the value.");
         }
-        return text.substring(0, comment.start()).strip();
+        return strip(text.substring(0, comment.start()));
+    }
+
+    /** Removes no-break spaces too, which text pasted from a web page has. */
+    private static String strip(String text) {
+        return StringUtils.strip(text.strip(), " \t\u00a0");
     }
 
     private String rule(String text, boolean inFile) {

@@ -7,6 +7,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.recordferry.config.HttpSettings;
+import dev.recordferry.config.MaskSettings;
 import dev.recordferry.config.PerTable;
 import dev.recordferry.config.Sample;
 import dev.recordferry.config.Secret;
@@ -30,6 +32,23 @@ class SavedFileTest {
     @BeforeEach
     void useFolder(@TempDir Path folder) {
         sample = new Sample(folder);
+    }
+
+    @Test
+    void aQuotedTokenAndValuesPastedWithNoBreakSpacesMeanWhatTheyShow() {
+        Settings settings = sample.load(
+                "recordferry.http.port=8089\u00a0",
+                "recordferry.http.token=\"0123456789abcdef\"",
+                "recordferry.notify.url=\u00a0https://chat.test/hook\u00a0#\u00a0ops",
+                EXPORTER + "maskSecret=0123456789abcdef",
+                EXPORTER + "mask.t.a=email\u00a0\u00a0#\u00a0holds email addresses",
+                EXPORTER + "mask.t.b=value(x\u00a0#1)\u00a0# a constant");
+
+        assertThat(settings.http()).contains(new HttpSettings("127.0.0.1", 8089, new Secret("0123456789abcdef")));
+        assertThat(settings.notifyUrl()).contains(new Secret("https://chat.test/hook"));
+        assertThat(settings.exporters().get("out").masks().entries())
+                .extracting(MaskSettings.Entry::rule)
+                .containsExactly("email", "value(x\u00a0#1)");
     }
 
     @Test
