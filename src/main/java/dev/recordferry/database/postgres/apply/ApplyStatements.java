@@ -23,6 +23,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.LongFunction;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Writes the staged rows. All tables that foreign keys connect are written by one statement, at whose end those keys
@@ -41,7 +42,7 @@ record ApplyStatements(TargetTables tables, CascadedDeletes cascades) {
     private static final Set<Kind> CHEAP_TO_COMPARE = Set.of(Kind.INTEGER, Kind.TIMESTAMP, Kind.TIMESTAMP_TZ);
 
     /**
-     * One data-modifying CTE.
+     * One CTE of the statement.
      *
      * @param counts how its rows are reported
      * @param updatesOrDeletes whether the server's statistics count its rows as updated or deleted
@@ -122,24 +123,21 @@ record ApplyStatements(TargetTables tables, CascadedDeletes cascades) {
                         && !(stage.key().contains(column.name()) && column.hasCanonicalText()))
                 .toList();
         LongFunction<Counts> updated = rows -> new Counts(0, rows, 0, 0, 0, 0, 0);
-        String rest = stage.upserts();
+        String missing = notIn(stage.table(), stage.upserts(), stage);
         if (!stage.key().isEmpty() && !settable.isEmpty()) {
-            String update = """
-                    UPDATE %s t SET (%s) = ROW(%s) FROM %s s
-                    WHERE %s%s AND (%s%s) RETURNING %s""".formatted(
-                            stage.table(),
-                            list("", settable),
-                            list("s.", settable),
-                            upsertsInKeyOrder(stage),
-                            stage.sameKey("s", "t"),
-                            stage.reinserts() ? " AND NOT s." + StagingTable.REINSERT : "",
-                            differs(settable),
-                            orOutdated(stage.target()),
-                            list("t.", stage.destination().keyColumns()));
-            String done = add(ctes, name, update, updated, true);
+            String appended = addHighestKey(stage, ctes);
+            String mayExist = appended == null
+                    ? stage.upserts()
+                    : "(SELECT * FROM " + stage.upserts() + " WHERE (" + appended + ") IS NOT TRUE)";
+            String done = add(ctes, name, update(stage, settable, mayExist), updated, true);
             // Most upserts are updates, and need not be looked for in the table a second time.
-            rest = "(SELECT * FROM " + rest + " s WHERE NOT EXISTS (SELECT FROM " + done + " t WHERE "
-                    + stage.sameKey("s", "t") + ") OFFSET 0)";
+            missing = notIn(stage.table(), "(" + notIn(done, mayExist, stage) + " OFFSET 0)", stage);
+            if (appended != null) {
+                // If all that may exist were updated, the server skips both anti-joins.
+                missing +=
+                        " AND (SELECT count(*) FROM %s) < (SELECT count(*) FROM %s s) UNION ALL SELECT * FROM %s WHERE %s"
+                                .formatted(done, mayExist, stage.upserts(), appended);
+            }
         }
         if (deletedRows != null) {
             List<Column> own = stage.target().columns().stream()
@@ -154,17 +152,45 @@ record ApplyStatements(TargetTables tables, CascadedDeletes cascades) {
         List<Column> inserted = Stream.concat(
                         written.stream(), stage.destination().fills().stream().map(TableMapping.Fill::column))
                 .toList();
-        String insert =
-                insert(stage, inserted) + list("s.", inserted) + " FROM " + rest + " s WHERE NOT EXISTS (SELECT FROM "
-                        + stage.table() + " t WHERE " + stage.sameKey("s", "t") + ") RETURNING 1";
+        String insert = insert(stage, inserted) + list("s.", inserted) + " FROM (" + missing + ") s RETURNING 1";
         add(ctes, name, insert, rows -> new Counts(rows, 0, 0, 0, 0, 0, 0), false);
     }
 
-    /** A FROM item. A type that is not known may have equality and no order. */
-    private static String upsertsInKeyOrder(StagingTable stage) {
-        return hasKeyOfUnknownType(stage)
-                ? stage.upserts()
-                : "(SELECT * FROM " + stage.upserts() + " ORDER BY " + Sql.quote(stage.key()) + ")";
+    /**
+     * New rows mostly have higher ids than all that the table has, and those need no lookup. Returns the condition for
+     * that, or null unless the table's own unique key is the one that is matched, and begins with an integer.
+     */
+    private static @Nullable String addHighestKey(StagingTable stage, List<Cte> ctes) {
+        Column first = stage.destination().keyColumns().get(0);
+        if (!first.type().holds(Kind.INTEGER)
+                || !stage.key().equals(stage.target().key())) {
+            return null;
+        }
+        String max = "SELECT max(" + Sql.quote(first.name()) + ") FROM " + stage.table();
+        return Sql.quote(first.name()) + " > (TABLE " + add(ctes, stage.name(), max, rows -> Counts.NONE, false) + ")";
+    }
+
+    /** Returns the keys of the rows that it changed. A key of a type that is not known may have equality and no order. */
+    private static String update(StagingTable stage, List<Column> settable, String upserts) {
+        return """
+                UPDATE %s t SET (%s) = ROW(%s) FROM (SELECT * FROM %s s%s) s
+                WHERE %s%s AND (%s%s) RETURNING %s""".formatted(
+                        stage.table(),
+                        list("", settable),
+                        list("s.", settable),
+                        upserts,
+                        hasKeyOfUnknownType(stage) ? "" : " ORDER BY " + Sql.quote(stage.key()),
+                        stage.sameKey("s", "t"),
+                        stage.reinserts() ? " AND NOT s." + StagingTable.REINSERT : "",
+                        differs(settable),
+                        orOutdated(stage.target()),
+                        list("t.", stage.destination().keyColumns()));
+    }
+
+    /** A query for those of the upserts whose keys are not among these rows. */
+    private static String notIn(String rows, String upserts, StagingTable stage) {
+        return "SELECT * FROM %s s WHERE NOT EXISTS (SELECT FROM %s t WHERE %s)"
+                .formatted(upserts, rows, stage.sameKey("s", "t"));
     }
 
     private static boolean hasKeyOfUnknownType(StagingTable stage) {

@@ -100,6 +100,36 @@ class PostgresWriterTest extends SyncTest {
     }
 
     @Test
+    void newRowsArriveWhetherTheirKeysAreAboveTheHighestOrInAGap() {
+        sync.both("CREATE TABLE t (id int, line int, v int, PRIMARY KEY (id, line))");
+        source.run("INSERT INTO t VALUES (1, 1, 0), (5, 1, 0), (9, 1, 0)");
+        sync.ferryAndCompare().says("3 inserted");
+
+        source.run("UPDATE t SET v = 1; INSERT INTO t VALUES (10, 1, 0)");
+        sync.ferryAndCompare().says("1 inserted, 3 updated");
+
+        source.run("UPDATE t SET v = 2 WHERE id = 1; INSERT INTO t VALUES (3, 1, 0), (10, 2, 0), (11, 1, 0)");
+        sync.ferryAndCompare().says("3 inserted, 1 updated");
+
+        source.run("DELETE FROM t WHERE id >= 10; INSERT INTO t VALUES (10, 3, 0)");
+        sync.ferryAndCompare().says("1 inserted, 3 deleted");
+    }
+
+    /** Two updated rows must not pass for two updated keys. */
+    @Test
+    void aNewRowArrivesBesideAKeyThatTheTargetHasTwice() {
+        source.run("CREATE TABLE t (id int PRIMARY KEY, v int); INSERT INTO t VALUES (1, 0), (9, 0)");
+        target.run("CREATE TABLE t (id int NOT NULL, v int)");
+        sync.ferry();
+        target.run("INSERT INTO t VALUES (1, 0)");
+        source.run("UPDATE t SET v = 1 WHERE id = 1; INSERT INTO t VALUES (5, 1)");
+
+        sync.ferry();
+
+        assertThat(target.rows("SELECT id, v FROM t")).containsExactlyInAnyOrder("1|1", "1|1", "5|1", "9|0");
+    }
+
+    @Test
     void aKeyWithEqualityAndNoOrderApplies() {
         sync.both("CREATE TABLE t (id xid NOT NULL, v int)");
         source.run("INSERT INTO t VALUES ('1', 1), ('2', 2)");
