@@ -28,6 +28,9 @@ public final class StateEntryWriter {
     /** Smaller frames would be slow to write, and compress badly. */
     private static final int MIN_FRAME_BYTES = 48 * 1024;
 
+    /** Digests do not compress. This level does not try, which halves the time to write and to read, for 5% more bytes. */
+    private static final int LEVEL = -1;
+
     /** One temporary file, and its number of entries. */
     public record Frames(Path file, long entries, int shard) {}
 
@@ -105,7 +108,7 @@ public final class StateEntryWriter {
             if (entries > 0) {
                 try (ZstdCompressCtx zstd = new ZstdCompressCtx()) {
                     byte[] plain = Arrays.copyOf(buffer.array(), buffer.position());
-                    append(zstd.setLevel(1).setChecksum(true).compress(plain), entries);
+                    append(zstd.setLevel(LEVEL).setChecksum(true).compress(plain), entries);
                 }
             }
         }

@@ -21,12 +21,12 @@ public final class DataFileWriter implements AutoCloseable {
 
     /**
      * Short records repeat what is near them. So a window and a match table that fit into the processor's cache save a
-     * sixth of the time, and their files are about as small.
+     * quarter of the time, and their files are about as small.
      */
     private static final int SHORT_RECORD_BYTES = 400;
 
     private static final int SHORT_WINDOW_LOG = 17;
-    private static final int SHORT_HASH_LOG = 12;
+    private static final int SHORT_HASH_LOG = 10;
 
     private static final Set<DataFileWriter> OPEN = ConcurrentHashMap.newKeySet();
 

@@ -13,12 +13,14 @@ import java.util.regex.Pattern;
  * Nothing but speed depends on this class, and it does nothing until {@link #forShortCommand} has succeeded.
  */
 public final class JitPolicy {
-    /** Class loading, the linking of lambdas and the like, in the format of {@code jcmd Compiler.directives_add}. */
+    /** Start-up, and what runs only once for each batch or system call, in the format of {@code jcmd Compiler.directives_add}. */
     private static final String NOT_START_UP = """
             [{match: ["java/lang/Class*.*", "java/lang/invoke/*.*", "java/lang/reflect/*.*", "java/net/URL*.*",
                       "java/nio/channels/*.*", "java/util/concurrent/ConcurrentHashMap*.*", "java/util/jar/*.*",
                       "java/util/zip/*.*", "jdk/internal/loader/*.*", "jdk/internal/org/*.*", "sun/invoke/*.*",
-                      "sun/nio/ch/*.*", "sun/util/*.*", "org/apache/camel/*.*", "org/snakeyaml/*.*", "picocli/*.*"],
+                      "sun/nio/ch/*.*", "sun/util/*.*", "org/apache/camel/*.*", "org/snakeyaml/*.*", "picocli/*.*",
+                      "java/net/Socket*.*", "java/nio/file/*.*", "sun/nio/fs/*.*", "org/postgresql/core/Parser.*",
+                      "dev/recordferry/app/*.*", "dev/recordferry/database/watchdog/*.*"],
               c2: {Exclude: true}}]""";
 
     /** Only the loops over the state and over the bytes of values, which can be long even if the rows are few. */
