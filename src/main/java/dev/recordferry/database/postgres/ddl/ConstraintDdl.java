@@ -105,14 +105,7 @@ record ConstraintDdl(Sql sql, Report report) {
                 reportLeftOut(added, "the target has no table " + key.parent());
                 return;
             }
-            // The planner has no statistics for a new table, and would hash it where merging two indexes is quicker.
-            boolean merge = !key.temporal()
-                    && frozen.test(key.child())
-                    && frozen.test(key.parent())
-                    && diff.target().constraints().stream()
-                            .anyMatch(index -> index.plain()
-                                    && (index.unique() || index.definition().startsWith("USING btree"))
-                                    && Collections.indexOfSubList(index.columns(), key.columns()) == 0);
+            boolean merge = frozen.test(key.child()) && frozen.test(key.parent()) && hasIndexFor(diff.target(), key);
             sql.run("SET LOCAL enable_hashjoin = %1$b; SET LOCAL enable_nestloop = %1$b".formatted(!merge));
             Optional<Sql.Failed> outcome = tryToAdd(added);
             sql.run("RESET enable_hashjoin; RESET enable_nestloop");
@@ -131,6 +124,18 @@ record ConstraintDdl(Sql sql, Report report) {
                 }
             });
         });
+    }
+
+    /**
+     * Whether a foreign key can be checked by merging an index of the child with the parent's. Between frozen tables that
+     * is quicker than the hash join that the planner, which has no statistics for them, would choose.
+     */
+    static boolean hasIndexFor(Table child, ForeignKey key) {
+        return !key.temporal()
+                && child.constraints().stream()
+                        .anyMatch(index -> index.plain()
+                                && (index.unique() || index.definition().startsWith("USING btree"))
+                                && Collections.indexOfSubList(index.columns(), key.columns()) == 0);
     }
 
     /** An index's name may still be taken by the old copy of a table that was renamed at the source. */

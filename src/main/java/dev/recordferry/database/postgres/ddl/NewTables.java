@@ -72,7 +72,7 @@ public final class NewTables {
 
     /** Returns how many rows each new table got. */
     public Map<TableName, Long> finish(Report report) {
-        shadowTables.finish(report);
+        shadowTables.finish(copied.keySet(), report);
         Map<TableName, Long> counts = new HashMap<>(copied);
         clear();
         return counts;

@@ -9,19 +9,18 @@ import dev.recordferry.database.postgres.connection.CopyWriter;
 import dev.recordferry.model.Digest;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
-import dev.recordferry.model.runtime.Parallel;
+import dev.recordferry.model.Wording;
 import dev.recordferry.model.runtime.Report;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Queue;
 import java.util.Set;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
 import java.util.function.ToLongFunction;
 
@@ -42,8 +41,6 @@ public final class ShadowTableLoader {
             FROM pg_constraint shadow JOIN pg_constraint empty USING (contype, conkey)
             WHERE contype = 'n' AND shadow.conrelid = ?::regclass AND empty.conrelid = ?::regclass AND shadow.conname <> empty.conname""";
 
-    private record ShadowTable(Table table, TableName shadowName, long rows, Worker worker) {}
-
     private static final class Worker {
         final Sql sql;
         final CopyWriter writer;
@@ -63,6 +60,7 @@ public final class ShadowTableLoader {
     private final String legacyPrefix;
 
     private final Map<TableName, ShadowTable> tables = new LinkedHashMap<>();
+    private final Map<TableName, Worker> workerOfTable = new HashMap<>();
     private final List<Worker> workers = new ArrayList<>();
     private final Set<TableName> frozen = new HashSet<>();
     private Consumer<Table> finishColumns = table -> {};
@@ -80,8 +78,10 @@ public final class ShadowTableLoader {
     public void dropLeftovers(Sql on) {
         String query =
                 "SELECT oid::regclass::text FROM pg_class WHERE relkind = 'r' AND (starts_with(relname, ?) OR starts_with(relname, ?))";
-        for (String table : on.texts(query, prefix, legacyPrefix)) {
-            on.about("the table " + table).run("DROP TABLE " + table);
+        // In one statement, since they may refer to each other.
+        List<String> left = on.texts(query, prefix, legacyPrefix);
+        if (!left.isEmpty()) {
+            on.about("the tables " + Wording.list(left)).run("DROP TABLE " + String.join(", ", left));
         }
     }
 
@@ -112,7 +112,8 @@ public final class ShadowTableLoader {
                         : Collections.min(workers, Comparator.comparingLong(other -> other.weight));
                 worker.sql.about(table.name()).run(create);
                 worker.weight += weight.applyAsLong(table);
-                tables.put(table.name(), new ShadowTable(table, shadowName, requireNonNull(rows.get(table)), worker));
+                tables.put(table.name(), new ShadowTable(table, shadowName, requireNonNull(rows.get(table))));
+                workerOfTable.put(table.name(), worker);
             }
         }
     }
@@ -129,13 +130,18 @@ public final class ShadowTableLoader {
     /** May be called from any thread. */
     void copy(TableMapping destination, List<byte[]> lines) {
         ShadowTable shadow = requireNonNull(tables.get(destination.target().name()));
-        synchronized (shadow.worker()) {
-            shadow.worker().writer.load(destination, shadow.shadowName(), lines);
+        Worker worker = requireNonNull(workerOfTable.get(destination.target().name()));
+        synchronized (worker) {
+            worker.writer.load(destination, shadow.shadowName(), lines);
         }
     }
 
-    /** Indexes the shadow tables, and replaces each empty table with its shadow. */
-    void finish(Report report) {
+    /**
+     * Gives the shadow tables their indexes and foreign keys, and replaces each empty table with its shadow.
+     *
+     * @param loaded the tables that rows were copied into
+     */
+    void finish(Set<TableName> loaded, Report report) {
         if (tables.isEmpty()) {
             return;
         }
@@ -146,7 +152,8 @@ public final class ShadowTableLoader {
         while (workers.size() < jobs) {
             newWorker().sql.run("COMMIT");
         }
-        index(report);
+        List<Sql> all = workers.stream().map(worker -> worker.sql).toList();
+        new ShadowConstraints(tables.values(), loaded, all).build(report);
         close();
         for (ShadowTable shadow : tables.values()) {
             TableName name = shadow.table().name();
@@ -160,33 +167,7 @@ public final class ShadowTableLoader {
             frozen.add(name);
         }
         tables.clear();
-    }
-
-    /** The largest first, side by side. Only one with more than a connection's share gets parallel workers. */
-    private void index(Report report) {
-        List<ShadowIndex> indexes = tables.values().stream()
-                .flatMap(shadow -> shadow.table().constraints().stream()
-                        .filter(constraint -> constraint.unique() || constraint.index())
-                        .map(constraint -> new ShadowIndex(shadow.shadowName(), constraint, shadow.rows())))
-                .sorted(Comparator.comparing(ShadowIndex::sharesTable)
-                        .thenComparingLong(ShadowIndex::rows)
-                        .reversed())
-                .toList();
-        long share = indexes.stream().mapToLong(ShadowIndex::rows).sum() / jobs;
-        long rows = tables.values().stream().mapToLong(ShadowTable::rows).sum();
-        Queue<Worker> idle = new ConcurrentLinkedQueue<>(workers);
-        Queue<ShadowIndex> keys = new ConcurrentLinkedQueue<>();
-        try (Report.Progress progress = report.progress("Indexing", rows)) {
-            Parallel.forEach(indexes, jobs, index -> {
-                Worker worker = idle.remove();
-                if (index.build(worker.sql, jobs > 1 && index.sharesTable() && index.rows() <= share)) {
-                    keys.add(index);
-                }
-                idle.add(worker);
-                progress.advance(rows / indexes.size());
-            });
-        }
-        keys.forEach(key -> key.addKey(workers.get(0).sql));
+        workerOfTable.clear();
     }
 
     /** Whether there may be tables to drop if the import does not commit. */
