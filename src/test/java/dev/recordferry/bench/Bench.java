@@ -17,6 +17,18 @@ import org.apache.commons.io.FileUtils;
 
 /** Two servers and a folder, for one run of the benchmark. */
 final class Bench<H extends Host> implements AutoCloseable {
+    /** How RecordFerry is started. */
+    enum Start {
+        JAR(""),
+        LAUNCHER(", launcher");
+
+        final String label;
+
+        Start(String label) {
+            this.label = label;
+        }
+    }
+
     final Path folder = Files.createTempDirectory("recordferry-bench");
     final H source;
     final H target;
@@ -92,24 +104,36 @@ final class Bench<H extends Host> implements AutoCloseable {
         }
 
         List<String> command(String... words) {
+            return command(Start.JAR, words);
+        }
+
+        private List<String> command(Start start, String... words) {
             Path file = Scratch.io(() -> Files.write(folder.resolve(name + ".properties"), settings));
-            List<String> command = new ArrayList<>(List.of(
-                    "java",
-                    "-Xmx256m",
-                    "-jar",
-                    Path.of("target/recordferry.jar").toAbsolutePath().toString(),
-                    "-c",
-                    file.toString()));
+            String program = Path.of("target/recordferry").toAbsolutePath().toString();
+            List<String> command = new ArrayList<>(
+                    start == Start.JAR
+                            ? List.of("java", "-Xmx256m", "-jar", program + ".jar")
+                            : List.of("env", "JAVA_OPTS=-Xmx256m", "XDG_CACHE_HOME=" + folder, program));
+            command.addAll(List.of("-c", file.toString()));
             command.addAll(List.of(words));
             return command;
         }
 
         double time(String... words) {
-            return Bench.this.time(name + ": " + String.join(" ", words), () -> call(command(words)));
+            return time(Start.JAR, words);
+        }
+
+        double time(Start start, String... words) {
+            String what = name + ": " + String.join(" ", words) + start.label;
+            return Bench.this.time(what, () -> call(command(start, words)));
+        }
+
+        double sync(Start start) {
+            return time(start, "export") + time(start, "import");
         }
 
         double sync() {
-            return time("export") + time("import");
+            return sync(Start.JAR);
         }
 
         long bytes() {

@@ -42,8 +42,8 @@ public final class Benchmark implements Callable<Integer> {
     @Option(names = "--scale", description = "5, the default, is 15.1 million rows.")
     double scale = 5;
 
-    @Option(names = "--rounds", description = "How many days of churn. Default: 10.")
-    int rounds = 10;
+    @Option(names = "--rounds", description = "How many days of churn for each way of starting. Default: 5.")
+    int rounds = 5;
 
     @Option(names = "--runs", description = "How many times to measure copies, resyncs and backlogs. Default: 3.")
     int runs = 3;

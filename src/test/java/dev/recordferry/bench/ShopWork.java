@@ -2,6 +2,7 @@ package dev.recordferry.bench;
 
 import static org.awaitility.Awaitility.await;
 
+import dev.recordferry.bench.Bench.Start;
 import dev.recordferry.config.EncryptionKeys;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.model.Wording;
@@ -14,11 +15,14 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
 import org.apache.commons.io.FileUtils;
 
 /** The measurements on bench/shop.sql. */
 final class ShopWork {
     private static final String DUMP = "dump plus restore";
+    private static final int RUNS_UNTIL_CLASS_ARCHIVE = 4;
     private static final String[] MASKS = {
         "maskSecret=only-for-the-benchmark-0123456789abcdef",
         "mask.customers.email=email",
@@ -171,22 +175,30 @@ final class ShopWork {
         }
     }
 
-    /** Both captures follow the same days. Returns the median for scan. */
+    /** Both captures follow the same days, which take turns in how they start. Returns the median for scan with the jar. */
     double churn(int rounds, double dump) {
-        figures.ratio("Export with nothing changed, scan", Figures.median(3, () -> scan.time("export")), DUMP, dump);
+        for (int i = 0; i < RUNS_UNTIL_CLASS_ARCHIVE; i++) {
+            scan.sync(Start.LAUNCHER);
+        }
+        for (Start start : Start.values()) {
+            double idle = Figures.median(3, () -> scan.time(start, "export"));
+            figures.ratio("Export with nothing changed, scan" + start.label, idle, DUMP, dump);
+        }
         startLog();
         long first = scan.bytes();
-        List<Double> scans = new ArrayList<>();
-        List<Double> logs = new ArrayList<>();
+        Map<String, List<Double>> seconds = new TreeMap<>();
         for (int i = 0; i < rounds; i++) {
-            change(1);
-            scans.add(scan.sync());
-            logs.add(log.sync());
+            for (Start start : Start.values()) {
+                change(1);
+                seconds.computeIfAbsent("scan" + start.label, any -> new ArrayList<>())
+                        .add(scan.sync(start));
+                seconds.computeIfAbsent("log" + start.label, any -> new ArrayList<>())
+                        .add(log.sync(start));
+            }
         }
         bench.requireEqual(shop, scan.name, log.name);
-        figures.ratio("1% changed, scan", Figures.median(scans), DUMP, dump);
-        figures.ratio("1% changed, log", Figures.median(logs), DUMP, dump);
-        long each = (scan.bytes() - first) / rounds;
+        seconds.forEach((how, times) -> figures.ratio("1% changed, " + how, Figures.median(times), DUMP, dump));
+        long each = (scan.bytes() - first) / rounds / Start.values().length;
         figures.plain(
                 "Bytes written by a 1% scan run",
                 String.format(
@@ -195,7 +207,7 @@ final class ShopWork {
                         Wording.bytes(each),
                         100.0 * each / first,
                         Wording.bytes(first)));
-        return Figures.median(scans);
+        return Figures.median(seconds.get("scan"));
     }
 
     /** The scan's copy, which is equal to the source by now, becomes the subscriber. */
