@@ -75,7 +75,7 @@ public class FerryException extends RuntimeException {
             return new FerryException(
                     "Java ran out of its " + Wording.bytes(Runtime.getRuntime().maxMemory())
                             + " of heap, or of other memory",
-                    "Give it more with -Xmx, and check any step or plugin that you added.",
+                    "Give it more with -Xmx (in JAVA_OPTS for the launcher), and check any step or plugin that you added.",
                     failure);
         }
         FerryException known = ExceptionUtils.throwableOfType(failure, FerryException.class);
