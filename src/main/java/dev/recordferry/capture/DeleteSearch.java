@@ -17,7 +17,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.function.Consumer;
-import java.util.function.LongPredicate;
+import java.util.function.LongUnaryOperator;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -128,7 +128,7 @@ public final class DeleteSearch {
                 .forEach(key -> last.shard(last.shards().of(key)).markPresent(key));
         collectUnseen(
                 allShards(),
-                first -> true,
+                KeyIndex.ALL_INTEGERS,
                 key -> wanted.get(hashes.bucketOf(key, buckets)),
                 key -> lacking.decrementAndGet(hashes.bucketOf(key, buckets)));
         if (IntStream.range(0, buckets).anyMatch(bucket -> lacking.get(bucket) != 0)) {
@@ -146,35 +146,38 @@ public final class DeleteSearch {
             last.forEach(shortShards(), last::shard);
             markPresent(keys.read());
         }
-        collectUnseen(shortShards(), first -> true, key -> true, key -> {});
+        collectUnseen(shortShards(), KeyIndex.ALL_INTEGERS, key -> true, key -> {});
     }
 
     private void byRanges(RangeCounts counts, Spool added) {
         try (counts) {
             counts.firsts().forEach(first -> now[last.shards().ofInteger(first)] += counts.rows(first));
-            added.read().forEach(key -> counts.subtract(KeyShards.leadingInteger(key), 1));
-            last.forEach(shortShards(), shard -> last.shard(shard).countRows(counts::subtract));
             collectUnseen(
                     shortShards(),
-                    counts::lacksRows,
-                    key -> counts.isAbsent(KeyShards.leadingInteger(key)),
+                    counts::absentIntegers,
+                    key -> true,
                     key -> counts.subtract(KeyShards.leadingInteger(key), -1));
-
-            // What is still missing shares its integer with a row that remains, or no bitmaps were asked for.
-            Iterator<Long> lacking = counts.firsts().filter(counts::lacksRows).iterator();
-            if (lacking.hasNext()) {
-                List<Range> wanted = new ArrayList<>();
-                while (lacking.hasNext()) {
-                    long first = lacking.next();
-                    wanted.add(new Range(first, first + (1 << KeyRanges.RANGE_BITS) - 1));
-                    if (wanted.size() == RANGES_PER_QUERY || !lacking.hasNext()) {
-                        markPresent(counts.keys(wanted));
-                        wanted.clear();
-                    }
-                }
-                collectUnseen(shortShards(), counts::lacksRows, key -> true, key -> {});
+            if (shortShards().findAny().isPresent()) {
+                byKeysOfShortRanges(counts, added);
             }
         }
+    }
+
+    /** Finds the deleted rows that share their integer with a row that remains, or for which no bitmaps were asked. */
+    private void byKeysOfShortRanges(RangeCounts counts, Spool added) {
+        added.read().forEach(key -> counts.subtract(KeyShards.leadingInteger(key), 1));
+        last.forEach(shortShards(), shard -> last.shard(shard).countRows(counts::subtract));
+        Iterator<Long> lacking = counts.firsts().filter(counts::lacksRows).iterator();
+        List<Range> wanted = new ArrayList<>();
+        while (lacking.hasNext()) {
+            long first = lacking.next();
+            wanted.add(new Range(first, first + (1 << KeyRanges.RANGE_BITS) - 1));
+            if (wanted.size() == RANGES_PER_QUERY || !lacking.hasNext()) {
+                markPresent(counts.keys(wanted));
+                wanted.clear();
+            }
+        }
+        collectUnseen(shortShards(), first -> counts.lacksRows(first) ? -1L : 0, key -> true, key -> {});
     }
 
     private IntStream allShards() {
@@ -185,8 +188,9 @@ public final class DeleteSearch {
         return allShards().filter(this::isShort);
     }
 
+    /** Whether it lacks more rows than were found so far. */
     private boolean isShort(int shard) {
-        return now[shard] < expected[shard];
+        return now[shard] < expected[shard] - found.get(shard);
     }
 
     private void markPresent(LineReader keys) {
@@ -199,10 +203,11 @@ public final class DeleteSearch {
     }
 
     /** Takes as deleted what {@link KeyIndex#takeUnseen} gives. */
-    private void collectUnseen(IntStream shards, LongPredicate inRange, Predicate<byte[]> gone, Consumer<byte[]> each) {
+    private void collectUnseen(
+            IntStream shards, LongUnaryOperator integers, Predicate<byte[]> gone, Consumer<byte[]> each) {
         last.forEach(
                 shards,
-                shard -> last.shard(shard).takeUnseen(inRange, gone).forEach(key -> {
+                shard -> last.shard(shard).takeUnseen(integers, gone).forEach(key -> {
                     deleted.add(key);
                     found.incrementAndGet(shard);
                     each.accept(key);

@@ -1,59 +1,71 @@
 package dev.recordferry.capture;
 
-import static dev.recordferry.database.versions.KeyRanges.RANGE_BITS;
-
 import dev.recordferry.storage.scratch.MappedFile;
 import dev.recordferry.storage.scratch.Scratch;
-import java.io.BufferedOutputStream;
-import java.io.IOException;
-import java.io.OutputStream;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.Optional;
 
 /**
- * Finds the extents of a state: the stretches of consecutive entries whose keys begin with integers of one range. Every
- * entry passes through here, so the loops use nothing but arrays.
+ * The extents of a base, numbered from zero: short stretches of consecutive entries whose keys begin with integers of one
+ * range. A hash table leads from a range to the list of its extents.
  */
-final class Extents {
-    /** An extent is stored as five longs: its range, then these three, and one that is left to the caller. */
-    static final int BYTES = 40;
+final class Extents implements AutoCloseable {
+    /** An extent is stored as its range, its {@link #position}, its {@link #integers}, and a long for the list. */
+    static final int LONGS = 4;
 
-    static final int OFFSET = 8;
-    static final int LENGTH = 16;
-    static final int ENTRIES = 24;
-    static final int SPARE = 32;
+    static final int BYTES = LONGS * Long.BYTES;
 
-    private static final int LONGS = BYTES / Long.BYTES;
+    /** Few, since a lookup reads through them. */
+    static final int MAX_ENTRIES = 32;
 
-    /** Entries are read in blocks of this size, and an extent ends with its block. */
-    private static final int BLOCK = 16 * 1024;
+    static final int MAX_LENGTH = MAX_ENTRIES * entrySize(Byte.MAX_VALUE);
 
-    private final byte[] block = new byte[BLOCK];
-    private final long[] inBlock = new long[BLOCK / entrySize((byte) 0) * LONGS];
-    private int found;
-    private long entriesRead;
+    private static final int POSITION = 8;
+    private static final int INTEGERS = 16;
+    private static final int NEXT = 24;
 
-    private Extents() {}
+    /** With more, as when keys begin with a tenant's id, lookups would be slow. */
+    private static final int MAX_RANGE_ENTRIES = 1024;
+
+    /** A slot is three longs: a range, its first extent, and its entries, which are none in a free slot. */
+    private static final int SLOT = 24;
+
+    private static final int FIRST = 8;
+    private static final int ENTRIES = 16;
+
+    private final MappedFile file;
+    private final MappedFile slots;
+
+    private Extents(MappedFile file, MappedFile slots) {
+        this.file = file;
+        this.slots = slots;
+    }
 
     /**
-     * Empty if a key is longer than 63 bytes or begins with no integer, if most extents would have one entry, or if the
-     * entries are not as many as they should be.
+     * Empty, with the file closed, if a range has too many entries.
+     *
+     * @param maxRanges at least as many as there are different ranges
      */
-    static Optional<MappedFile> of(Scratch scratch, MappedFile entries, long count) {
-        Path file = scratch.newFile();
-        boolean complete = Scratch.io(() -> {
-            try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(file))) {
-                return new Extents().write(entries, count, out);
+    static Optional<Extents> of(Scratch scratch, MappedFile file, long maxRanges) {
+        Extents extents = new Extents(file, MappedFile.zeros(scratch, (maxRanges * 3 / 2 + 1) * SLOT));
+        for (long extent = extents.count() - 1; extent >= 0; extent--) {
+            if (extents.link(extent) > MAX_RANGE_ENTRIES) {
+                extents.close();
+                return Optional.empty();
             }
-        });
-        if (!complete) {
-            Scratch.io(() -> Files.deleteIfExists(file));
-            return Optional.empty();
         }
-        return Optional.of(MappedFile.of(scratch, file));
+        return Optional.of(extents);
+    }
+
+    /** Makes it the first of its range, and returns how many entries that range then has. */
+    private long link(long extent) {
+        long range = range(extent);
+        long slot = slotOf(range);
+        long entries = slots.getLong(slot + ENTRIES) + entries(extent);
+        file.putLong(extent * BYTES + NEXT, firstIn(slot));
+        slots.putLong(slot, range);
+        slots.putLong(slot + FIRST, extent);
+        slots.putLong(slot + ENTRIES, entries);
+        return entries;
     }
 
     /** Of an entry whose header is this one byte. */
@@ -61,56 +73,63 @@ final class Extents {
         return 1 + (header >> 1) + Long.BYTES;
     }
 
-    private boolean write(MappedFile entries, long count, OutputStream out) throws IOException {
-        long extents = 0;
-        for (long offset = 0; offset < entries.size(); ) {
-            int length = (int) Math.min(BLOCK, entries.size() - offset);
-            entries.get(offset, block, length);
-            int used = findInBlock(length, offset);
-            extents += found;
-            if (used == 0 || extents > count / 2 + 1) {
-                return false;
-            }
-            ByteBuffer encoded = ByteBuffer.allocate(found * BYTES).order(ByteOrder.LITTLE_ENDIAN);
-            encoded.asLongBuffer().put(inBlock, 0, found * LONGS);
-            out.write(encoded.array());
-            offset += used;
-        }
-        return entriesRead == count;
+    /** Packs what {@link #offset}, {@link #length} and {@link #entries} return. */
+    static long position(long offset, int length, int entries) {
+        return offset << 24 | (long) length << 8 | entries;
     }
 
-    /** Returns where it stopped: at an entry that the block cuts off, or whose key does not suit. */
-    private int findInBlock(int length, long offset) {
-        int at = 0;
-        found = 0;
-        for (int end = add(at, length, offset); end > at; end = add(at, length, offset)) {
-            at = end;
-        }
-        return at;
+    long count() {
+        return file.size() / BYTES;
     }
 
-    /** Adds the extent that begins here, if any, and returns its end. */
-    private int add(int start, int limit, long offset) {
-        int at = start;
-        int count = 0;
-        long range = 0;
-        while (at < limit && block[at] >= 0 && at + entrySize(block[at]) <= limit) {
-            long first = KeyShards.leadingInteger(block, at + 1, at + 1 + (block[at] >> 1));
-            if (first == KeyShards.NO_INTEGER || (count > 0 && first >> RANGE_BITS != range)) {
-                break;
-            }
-            range = first >> RANGE_BITS;
-            at += entrySize(block[at]);
-            count++;
+    long range(long extent) {
+        return file.getLong(extent * BYTES);
+    }
+
+    long offset(long extent) {
+        return file.getLong(extent * BYTES + POSITION) >>> 24;
+    }
+
+    /** In bytes. */
+    int length(long extent) {
+        return (int) (file.getLong(extent * BYTES + POSITION) >>> 8) & 0xffff;
+    }
+
+    int entries(long extent) {
+        return (int) file.getLong(extent * BYTES + POSITION) & 0xff;
+    }
+
+    /** Has the {@link KeyShards#bitOf} each integer that one of its keys begins with. */
+    long integers(long extent) {
+        return file.getLong(extent * BYTES + INTEGERS);
+    }
+
+    /** Negative if the range has none. */
+    long first(long range) {
+        return firstIn(slotOf(range));
+    }
+
+    /** Of the same range; negative after the last. */
+    long next(long extent) {
+        return file.getLong(extent * BYTES + NEXT);
+    }
+
+    private long firstIn(long slot) {
+        return slots.getLong(slot + ENTRIES) == 0 ? -1 : slots.getLong(slot + FIRST);
+    }
+
+    /** The slot of this range, or else a free one. */
+    private long slotOf(long range) {
+        long slot = Math.multiplyHigh((range * 0x9E3779B97F4A7C15L) >>> 1, slots.size() / SLOT * 2) * SLOT;
+        while (slots.getLong(slot + ENTRIES) != 0 && slots.getLong(slot) != range) {
+            slot = slot + SLOT == slots.size() ? 0 : slot + SLOT;
         }
-        if (count > 0) {
-            int field = LONGS * found++;
-            inBlock[field++] = range;
-            inBlock[field++] = offset + start;
-            inBlock[field++] = (long) at - start;
-            inBlock[field] = count;
-            entriesRead += count;
-        }
-        return at;
+        return slot;
+    }
+
+    @Override
+    public void close() {
+        file.close();
+        slots.close();
     }
 }

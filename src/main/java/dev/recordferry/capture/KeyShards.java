@@ -50,6 +50,11 @@ public record KeyShards(int count) {
         return Math.floorMod(HASHER.hashLongToLong(first >> STRIPE_BITS), count);
     }
 
+    /** The integer's bit in a bitmap of the 64 integers of its range. */
+    static long bitOf(long integer) {
+        return 1L << (integer & 63);
+    }
+
     /** The first field of a key, if that is an integer of at most 18 digits. */
     static long leadingInteger(byte[] key) {
         return leadingInteger(key, 0, key.length);

@@ -108,9 +108,9 @@ public final class RangeCounts implements AutoCloseable {
         return !covers(integer) || rows(integer) < 0;
     }
 
-    /** Whether the source certainly has no key that begins with this integer. */
-    boolean isAbsent(long integer) {
-        return !covers(integer) || (ranges.getLong(offset(integer) + BITMAP) & (1L << (integer & 63))) == 0;
+    /** For the range with this integer, the {@link KeyShards#bitOf} each one that no key of the source begins with. */
+    long absentIntegers(long integer) {
+        return covers(integer) ? ~ranges.getLong(offset(integer) + BITMAP) : -1L;
     }
 
     LineReader keys(List<Range> wanted) {

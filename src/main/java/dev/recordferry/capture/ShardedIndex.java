@@ -1,7 +1,6 @@
 package dev.recordferry.capture;
 
 import dev.recordferry.model.runtime.Parallel;
-import dev.recordferry.storage.scratch.MappedFile;
 import dev.recordferry.storage.scratch.Scratch;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -9,6 +8,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.IntConsumer;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
@@ -82,16 +82,16 @@ public final class ShardedIndex implements AutoCloseable {
     private KeyIndex load(int number) {
         Entries older = base.apply(number);
         Entries newer = deltasOf(number);
-        long baseBytes = Scratch.io(() -> Files.size(older.file()));
+        Optional<RangeIndex> sparse = RangeIndex.of(scratch, older.file(), older.count());
+        if (sparse.isPresent()) {
+            return new LayeredIndex(sparse.get(), new StateIndex(scratch, newer.file(), newer.count()));
+        }
         Scratch.io(() -> {
             try (OutputStream out = Files.newOutputStream(older.file(), StandardOpenOption.APPEND)) {
                 return Files.copy(newer.file(), out);
             }
         });
-        MappedFile entries = MappedFile.of(scratch, older.file());
-        long count = older.count() + newer.count();
-        return RangeIndex.of(scratch, entries, count, baseBytes)
-                .orElseGet(() -> new StateIndex(scratch, entries, count));
+        return new StateIndex(scratch, older.file(), older.count() + newer.count());
     }
 
     private synchronized Entries deltasOf(int number) {

@@ -5,7 +5,6 @@ import com.dynatrace.hash4j.hashing.Hashing;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.LineReader;
 import dev.recordferry.model.Row;
-import dev.recordferry.model.runtime.JitPolicy;
 import dev.recordferry.model.runtime.Limits;
 import dev.recordferry.storage.scratch.MappedFile;
 import dev.recordferry.storage.scratch.Scratch;
@@ -13,7 +12,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.SplittableRandom;
 import java.util.function.Consumer;
-import java.util.function.LongPredicate;
+import java.util.function.LongUnaryOperator;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -59,13 +58,7 @@ public final class StateIndex implements KeyIndex {
 
     /** @param file entries as {@link StateEntryWriter} writes them, decompressed. Closing the index deletes it. */
     public StateIndex(Scratch scratch, Path file, long count) {
-        this(scratch, MappedFile.of(scratch, file), count);
-    }
-
-    StateIndex(Scratch scratch, MappedFile entries, long count) {
-        // Indexing an entry is a fraction of the work for a row.
-        JitPolicy.expect(count / 4);
-        this.entries = entries;
+        entries = MappedFile.of(scratch, file);
         slots = MappedFile.zeros(scratch, (count + count / 2 + 8) * 8);
         seen = MappedFile.zeros(scratch, entries.size() / 8 + 1);
         index(count);
@@ -112,6 +105,20 @@ public final class StateIndex implements KeyIndex {
         return compare(find(key), digest);
     }
 
+    /** True for a deleted key too. */
+    boolean hasEntry(byte[] key) {
+        return slots.getLong(slotOf(key, hasher.hashBytesToLong(key))) != 0;
+    }
+
+    /** Gives each key once, the deleted ones too. */
+    void forEachKeyWithEntry(Consumer<byte[]> action) {
+        for (long slot = 0; slot < slots.size(); slot += 8) {
+            if (slots.getLong(slot) != 0) {
+                action.accept(key(entryIn(slots.getLong(slot))));
+            }
+        }
+    }
+
     /** Negative if the key is unknown or deleted. */
     private long find(byte[] key) {
         long entry = entryIn(slots.getLong(slotOf(key, hasher.hashBytesToLong(key))));
@@ -133,7 +140,7 @@ public final class StateIndex implements KeyIndex {
 
     /** The keys that were not seen. Reading one marks it as seen. */
     public LineReader remaining() {
-        return takeUnseen(first -> true, key -> true);
+        return takeUnseen(ALL_INTEGERS, key -> true);
     }
 
     @Override
@@ -151,7 +158,7 @@ public final class StateIndex implements KeyIndex {
     }
 
     @Override
-    public LineReader takeUnseen(LongPredicate inRange, Predicate<byte[]> wanted) {
+    public LineReader takeUnseen(LongUnaryOperator integers, Predicate<byte[]> wanted) {
         return new LineReader() {
             private final byte[] start = new byte[20];
             private long next;
@@ -165,7 +172,8 @@ public final class StateIndex implements KeyIndex {
                     if (seen.get(entry >>> 3) == 0) {
                         int length = Math.min(start.length, header >>> 1);
                         entries.get(entry + width(header), start, length);
-                        byte[] key = inRange.test(KeyShards.leadingInteger(start, 0, length)) ? key(entry) : null;
+                        long first = KeyShards.leadingInteger(start, 0, length);
+                        byte[] key = (integers.applyAsLong(first) & KeyShards.bitOf(first)) != 0 ? key(entry) : null;
                         if (key != null && wanted.test(key)) {
                             markSeen(entry);
                             return key;

@@ -4,7 +4,8 @@
  * {@code StateIndex}.
  *
  * <p>{@link dev.recordferry.capture.FilteredScan} gets only the written rows. Its {@code ShardedIndex} loads the shards
- * that those need, each as a sparse {@code RangeIndex} if the keys allow it, and a {@code DeleteSearch} finds the deletes.
+ * that those need, each as a {@code LayeredIndex} over a sparse {@code RangeIndex} if the keys allow it, and a {@code
+ * DeleteSearch} finds the deletes.
  */
 @NullMarked
 package dev.recordferry.capture;

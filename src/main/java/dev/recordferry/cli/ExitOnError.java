@@ -16,7 +16,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class ExitOnError {
     private static final long NANOS_TO_FAIL = Duration.ofSeconds(8).toNanos();
-    private static final byte[] HEAP_FULL = "Java ran out of heap. Give it more with -Xmx (in JAVA_OPTS for the launcher).\n".getBytes(UTF_8);
+    private static final byte[] HEAP_FULL =
+            "Java ran out of heap. Give it more with -Xmx (in JAVA_OPTS for the launcher).\n".getBytes(UTF_8);
 
     /** Freed at the first Error, so that a full heap has room for the message. */
     @SuppressWarnings("UnusedVariable")

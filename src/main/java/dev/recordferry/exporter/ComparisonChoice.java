@@ -54,8 +54,8 @@ record ComparisonChoice(
             List<Snapshot.Slice> slices = filtered.written().isEmpty() && !isUntouched(filtered)
                     ? List.of(new Snapshot.Slice(0, () -> () -> null))
                     : filtered.written();
-            // Most of this work is in the loops over the state, which are optimised in any case.
-            JitPolicy.expect(estimatedRows(slices) / 5);
+            // Much of this work is in the loops over the state, which are optimised in any case.
+            JitPolicy.expect(estimatedRows(slices) / 2);
             return new Chosen(comparison, slices, filtered);
         }
         if (changedKeys != null

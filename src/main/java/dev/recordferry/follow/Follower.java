@@ -236,7 +236,9 @@ public final class Follower implements RunningFollower {
         FatalError.report(failure);
         if (ExceptionUtils.indexOfType(failure, OutOfMemoryError.class) >= 0) {
             return new FerryException(
-                    "Java ran out of heap, most likely on a very large document", "Give it more with -Xmx (in JAVA_OPTS for the launcher).", failure);
+                    "Java ran out of heap, most likely on a very large document",
+                    "Give it more with -Xmx (in JAVA_OPTS for the launcher).",
+                    failure);
         } else if (FatalError.in(failure) != null) {
             // An Error's message may quote a document.
             return FerryException.explain(failure);

@@ -47,7 +47,9 @@ class LauncherIT {
         assertThat(cached()).containsExactly("status.jsa");
         assertThat(status("-Xmx64m -Xlog:class+load").output())
                 .contains(Main.class.getName() + " source: shared objects file");
-        assertThat(status("-XX:-UseCompressedOops")).as("an archive that does not fit").isEqualTo(first);
+        assertThat(status("-XX:-UseCompressedOops"))
+                .as("an archive that does not fit")
+                .isEqualTo(first);
 
         Files.setLastModifiedTime(jar, FileTime.fromMillis(0));
         assertThat(status("")).isEqualTo(first);
@@ -80,8 +82,8 @@ class LauncherIT {
     }
 
     private Process start(String javaOptions, String... arguments) throws IOException {
-        ProcessBuilder builder = new ProcessBuilder(Stream.concat(Stream.of("./link"), Stream.of(arguments))
-                        .toList())
+        ProcessBuilder builder = new ProcessBuilder(
+                        Stream.concat(Stream.of("./link"), Stream.of(arguments)).toList())
                 .directory(folder.toFile())
                 .redirectErrorStream(true);
         builder.environment()

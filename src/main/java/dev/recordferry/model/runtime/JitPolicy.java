@@ -25,8 +25,9 @@ public final class JitPolicy {
 
     /** Only the loops over the state and over the bytes of values, which can be long even if the rows are few. */
     private static final String ONLY_INNER_LOOPS = """
-            [{match: ["dev/recordferry/capture/DeltaSplitter.*", "dev/recordferry/capture/Extents.*",
-                      "dev/recordferry/capture/KeyShards.*", "dev/recordferry/capture/RangeEntries.*",
+            [{match: ["dev/recordferry/capture/DeltaSplitter.*", "dev/recordferry/capture/Extent*.*",
+                      "dev/recordferry/capture/KeyShards.*", "dev/recordferry/capture/RangeIndex.*",
+                      "dev/recordferry/capture/StateIndex.*",
                       "dev/recordferry/storage/scratch/MappedFile.*", "dev/recordferry/masking/*.*",
                       "dev/recordferry/model/Lines.*", "dev/recordferry/stream/codec/*.*", "com/dynatrace/hash4j/*.*",
                       "com/sun/crypto/*.*", "sun/security/provider/*.*"],

@@ -31,7 +31,8 @@ public final class Limits {
                 "A row of " + table + " is larger than " + Wording.bytes(ROW_BYTES),
                 "A row may take an eighth of the heap, and at most 256 MB, counted as UTF-8 text: each byte of a"
                         + " binary value counts twice, and so does each backslash, tab and line break. Give Java a larger heap"
-                        + " with -Xmx (in JAVA_OPTS for the launcher), on both sides, or leave the row out at the exporter with tables." + table
+                        + " with -Xmx (in JAVA_OPTS for the launcher), on both sides, or leave the row out at the exporter with tables."
+                        + table
                         + ".where.");
     }
 }

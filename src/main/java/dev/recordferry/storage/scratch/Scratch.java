@@ -63,7 +63,8 @@ public final class Scratch implements AutoCloseable {
                 Problem.of("Cannot use the temporary folder " + temporary)
                         .because(String.valueOf(
                                 DiskFullException.orElse(cause, temporary).getMessage()))
-                        .remedy("Free some space there, or name another folder with -Djava.io.tmpdir=FOLDER (in JAVA_OPTS for the launcher)."),
+                        .remedy(
+                                "Free some space there, or name another folder with -Djava.io.tmpdir=FOLDER (in JAVA_OPTS for the launcher)."),
                 cause);
     }
 
