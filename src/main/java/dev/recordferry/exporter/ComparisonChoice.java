@@ -14,6 +14,7 @@ import dev.recordferry.database.Snapshot;
 import dev.recordferry.exporter.plan.RunPlan;
 import dev.recordferry.exporter.plan.VersionCapture;
 import dev.recordferry.masking.table.TableMask;
+import dev.recordferry.model.DataType;
 import dev.recordferry.model.Row;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.runtime.EarliestDateFilter;
@@ -54,8 +55,9 @@ record ComparisonChoice(
             List<Snapshot.Slice> slices = filtered.written().isEmpty() && !isUntouched(filtered)
                     ? List.of(new Snapshot.Slice(0, () -> () -> null))
                     : filtered.written();
-            // Much of this work is in the loops over the state, which are optimised in any case.
-            JitPolicy.expect(estimatedRows(slices) / 2);
+            // The loops over a state of integer keys are optimised in any case.
+            boolean hashesState = !slices.isEmpty() && !hasIntegerKey();
+            JitPolicy.expect(estimatedRows(slices) / 2 + (hashesState ? rowsLikeIndexingState() : 0));
             return new Chosen(comparison, slices, filtered);
         }
         if (changedKeys != null
@@ -63,7 +65,8 @@ record ComparisonChoice(
                 && (changedKeys.isEmpty() || !previousState.needsCompaction())) {
             LoggedChanges logged = new LoggedChanges(
                     table(), digests, maskKey, shared.customRoutes() ? index : null, shared.scratch());
-            JitPolicy.expect(changedKeys.stream().mapToLong(Spool::count).sum());
+            JitPolicy.expect(changedKeys.stream().mapToLong(Spool::count).sum()
+                    + (shared.customRoutes() ? rowsLikeIndexingState() : 0));
             return new Chosen(logged, logged.slices(changedKeys, snapshot), null);
         }
         List<Snapshot.Slice> slices = shared.subset().slices(table(), where, mask.conditions());
@@ -75,6 +78,17 @@ record ComparisonChoice(
 
     private static long estimatedRows(List<Snapshot.Slice> slices) {
         return slices.stream().mapToLong(Snapshot.Slice::estimatedRows).sum();
+    }
+
+    /** Indexing an entry is a fraction of the work for a row. */
+    private long rowsLikeIndexingState() {
+        return previousState.entries() / 4;
+    }
+
+    private boolean hasIntegerKey() {
+        return table().keyColumns().stream()
+                .limit(1)
+                .anyMatch(first -> first.type().holds(DataType.Kind.INTEGER));
     }
 
     private Table table() {

@@ -25,9 +25,8 @@ public final class JitPolicy {
 
     /** Only the loops over the state and over the bytes of values, which can be long even if the rows are few. */
     private static final String ONLY_INNER_LOOPS = """
-            [{match: ["dev/recordferry/capture/DeltaSplitter.*", "dev/recordferry/capture/Extent*.*",
-                      "dev/recordferry/capture/KeyShards.*", "dev/recordferry/capture/RangeIndex.*",
-                      "dev/recordferry/capture/StateIndex.*",
+            [{match: ["dev/recordferry/capture/DeltaSplitter.*", "dev/recordferry/capture/ExtentFinder.*",
+                      "dev/recordferry/capture/KeyShards.*",
                       "dev/recordferry/storage/scratch/MappedFile.*", "dev/recordferry/masking/*.*",
                       "dev/recordferry/model/Lines.*", "dev/recordferry/stream/codec/*.*", "com/dynatrace/hash4j/*.*",
                       "com/sun/crypto/*.*", "sun/security/provider/*.*"],
