@@ -57,7 +57,7 @@ record ComparisonChoice(
                     : filtered.written();
             // The loops over a state of integer keys are optimised in any case.
             boolean hashesState = !slices.isEmpty() && !hasIntegerKey();
-            JitPolicy.expect(estimatedRows(slices) / 2 + (hashesState ? rowsLikeIndexingState() : 0));
+            JitPolicy.expect(estimatedRows(slices) / 5 + (hashesState ? rowsLikeIndexingState() : 0));
             return new Chosen(comparison, slices, filtered);
         }
         if (changedKeys != null
@@ -105,7 +105,8 @@ record ComparisonChoice(
         List<Long> before = digest == null ? previousState.rows() : List.of(RowDigests.rowsIn(digest));
         return now.written().isEmpty()
                 && !before.isEmpty()
-                && before.stream().mapToLong(Long::longValue).sum() == now.rows();
+                && before.stream().mapToLong(Long::longValue).sum()
+                        == now.rows().getAsLong();
     }
 
     private ShardedIndex shardedIndex() {

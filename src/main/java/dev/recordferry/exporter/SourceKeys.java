@@ -25,7 +25,7 @@ record SourceKeys(
 
     @Override
     public long rows() {
-        return filtered.rows();
+        return filtered.rows().getAsLong();
     }
 
     @Override

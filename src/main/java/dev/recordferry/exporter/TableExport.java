@@ -103,8 +103,7 @@ final class TableExport {
         this.filtered = chosen.filtered();
         this.openSlices = new AtomicInteger(slices.size());
         boolean checksAtSource = filtered != null && !filtered.written().isEmpty();
-        this.checks =
-                new UniqueChecks(shared, mask, filtered != null && checksAtSource ? filtered.rows() : estimatedRows());
+        this.checks = new UniqueChecks(shared, mask, estimatedRows() + (checksAtSource ? previousState.entries() : 0));
         this.afterLastSlice = checksAtSource ? () -> checks.checkAtSource(snapshot, where, masker) : () -> {};
     }
 
@@ -245,6 +244,6 @@ final class TableExport {
         if (comparison instanceof LoggedChanges) {
             return minRowsBefore == null ? null : Math.max(read.sum(), minRowsBefore - records(Operation.DELETE));
         }
-        return filtered == null ? read.sum() : filtered.rows();
+        return filtered == null ? read.sum() : filtered.rows().getAsLong();
     }
 }

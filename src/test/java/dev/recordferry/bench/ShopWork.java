@@ -39,6 +39,7 @@ final class ShopWork {
     private final Bench<?>.Pair scan;
     private Bench<?>.Pair log;
     private int day;
+    private int launched;
 
     ShopWork(Bench<PostgresHost> bench, Figures figures, String shop, double scale) {
         this.bench = bench;
@@ -177,9 +178,7 @@ final class ShopWork {
 
     /** Both captures follow the same days, which take turns in how they start. Returns the median for scan with the jar. */
     double churn(int rounds, double dump) {
-        for (int i = 0; i < RUNS_UNTIL_CLASS_ARCHIVE; i++) {
-            scan.sync(Start.LAUNCHER);
-        }
+        buildClassArchives();
         for (Start start : Start.values()) {
             double idle = Figures.median(3, () -> scan.time(start, "export"));
             figures.ratio("Export with nothing changed, scan" + start.label, idle, DUMP, dump);
@@ -212,6 +211,7 @@ final class ShopWork {
 
     /** The scan's copy, which is equal to the source by now, becomes the subscriber. */
     void backlog(int runs) {
+        buildClassArchives();
         startLog();
         bench.source.run(shop, "CREATE PUBLICATION builtin FOR ALL TABLES");
         bench.target.run(
@@ -225,12 +225,13 @@ final class ShopWork {
             // The last change, by whose arrival the subscriber is known to have caught up.
             String last = "'LAST " + run + "'";
             bench.source.run(shop, "UPDATE products SET sku = " + last + " WHERE id = 1");
-            ours.add(log.sync());
+            ours.add(log.sync(Start.LAUNCHER));
             builtIn.add(bench.time("built-in replication", () -> replicateUntil(last)));
         }
         bench.target.run(scan.name, "DROP SUBSCRIPTION builtin");
         bench.requireEqual(shop, log.name, scan.name);
-        figures.ratio("10% backlog, log", Figures.median(ours), "built-in replication", Figures.median(builtIn));
+        figures.ratio(
+                "10% backlog, log, launcher", Figures.median(ours), "built-in replication", Figures.median(builtIn));
     }
 
     private void replicateUntil(String sku) {
@@ -244,6 +245,14 @@ final class ShopWork {
         }
     }
 
+    /** As the first few days of use would. */
+    private void buildClassArchives() {
+        for (; launched < RUNS_UNTIL_CLASS_ARCHIVE; launched++) {
+            change(0.1);
+            scan.sync(Start.LAUNCHER);
+        }
+    }
+
     private void startLog() {
         if (log == null) {
             log = bench.new Pair(shop, shop + "_log", "capture=log");
@@ -252,7 +261,7 @@ final class ShopWork {
         }
     }
 
-    private void change(int percent) {
+    private void change(double percent) {
         bench.source.script(shop, Path.of("bench/churn.sql"), "percent=" + percent, "round=" + ++day);
     }
 

@@ -5,6 +5,7 @@ import dev.recordferry.database.Snapshot;
 import dev.recordferry.database.versions.RowVersions;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -37,7 +38,7 @@ record RowCount(List<Runnable> queries, Supplier<VersionCapture.Filtered> result
                 }
             }
             long rows = Arrays.stream(counts).mapToLong(RowVersions.Count::rows).sum();
-            return new VersionCapture.Filtered(rows, written, () -> {
+            return new VersionCapture.Filtered(() -> rows, written, () -> {
                 Optional<RangeCounts> second = ranges.apply(rows);
                 second.ifPresent(found -> found.queries().forEach(Runnable::run));
                 return second;
@@ -45,12 +46,30 @@ record RowCount(List<Runnable> queries, Supplier<VersionCapture.Filtered> result
         });
     }
 
-    /** The quicker way if rows were deleted, since finding those needs no second count. */
+    /**
+     * The quicker way if rows were deleted, since finding those needs no second count. Each count is a slice without rows
+     * that follows a slice of written rows. So the source finds those pages still in its cache, and works while the
+     * exporter does.
+     */
     static RowCount byRanges(List<RowVersions.Part> parts, RangeCounts ranges, long expectedWrites) {
-        List<Snapshot.Slice> written = parts.stream()
-                .map(part -> new Snapshot.Slice(expectedWrites / parts.size(), part.written()))
-                .toList();
+        List<Snapshot.Slice> slices = new ArrayList<>();
+        Iterator<Snapshot.Slice> counts =
+                ranges.queries().stream().map(RowCount::withoutRows).iterator();
+        for (RowVersions.Part part : parts) {
+            slices.add(new Snapshot.Slice(expectedWrites / parts.size(), part.written()));
+            if (counts.hasNext()) {
+                slices.add(counts.next());
+            }
+        }
+        counts.forEachRemaining(slices::add);
         return new RowCount(
-                ranges.queries(), () -> new VersionCapture.Filtered(ranges.rows(), written, () -> Optional.of(ranges)));
+                List.of(), () -> new VersionCapture.Filtered(ranges::rows, slices, () -> Optional.of(ranges)));
+    }
+
+    private static Snapshot.Slice withoutRows(Runnable query) {
+        return new Snapshot.Slice(0, () -> {
+            query.run();
+            return () -> null;
+        });
     }
 }

@@ -23,6 +23,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -36,11 +37,11 @@ public final class VersionCapture {
     /**
      * A table whose written rows suffice.
      *
-     * @param rows how many it has in all
+     * @param rows how many it has in all; to be asked only after the slices were read
      * @param written none if it is known that no row was written
      * @param ranges counts the rows by ranges of keys, unless that was done already; empty if the keys do not allow it
      */
-    public record Filtered(long rows, List<Snapshot.Slice> written, Supplier<Optional<RangeCounts>> ranges) {}
+    public record Filtered(LongSupplier rows, List<Snapshot.Slice> written, Supplier<Optional<RangeCounts>> ranges) {}
 
     private final @Nullable RowVersions versions;
     private final ExportSelection selection;
