@@ -10,6 +10,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.FileTime;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -26,6 +28,7 @@ class LauncherIT {
 
     private Path jar;
     private Path cache;
+    private Path javaHome = Path.of(System.getProperty("java.home"));
 
     @BeforeEach
     void install() throws IOException {
@@ -39,6 +42,12 @@ class LauncherIT {
 
     @Test
     void theFourthRunBuildsAnArchiveThatChangesNoOutputAndGoesWithItsJar() throws IOException {
+        // Java 17 archives no class of a jar whose path needs escapes in a URL.
+        Path plain = Files.move(jar.getParent(), folder.resolve("plain"));
+        jar = plain.resolve("recordferry.jar");
+        Files.delete(folder.resolve("link"));
+        Files.createSymbolicLink(folder.resolve("link"), plain.resolve("recordferry"));
+
         Result first = status("").failed(2, NAMES_THE_FILE);
         assertThat(List.of(status(""), status(""))).containsOnly(first);
         assertThat(cached()).hasSize(3).allMatch(name -> name.endsWith(".list"));
@@ -58,10 +67,50 @@ class LauncherIT {
 
     @Test
     void itRunsWithoutACache() throws IOException {
-        Result usual = status("");
+        Result usual = status("").failed(2, NAMES_THE_FILE);
         cache = Files.createFile(folder.resolve("no folder"));
 
         assertThat(status("")).isEqualTo(usual);
+    }
+
+    @Test
+    void aBuildThatIsKilledDelaysNoLaterCommand() throws IOException {
+        useAsJava("""
+                case $1 in
+                  -Xshare:dump) kill $PPID ;;
+                  -XX:DumpLoadedClassList=*) touch "${1#*=}" ;;
+                esac""");
+
+        List<Integer> codes = new ArrayList<>();
+        for (int run = 0; run < 9; run++) {
+            codes.add(status("").code());
+        }
+
+        assertThat(codes).containsExactly(0, 0, 0, 143, 0, 0, 0, 0, 0);
+    }
+
+    @Test
+    void aNewCacheRemovesOldOnesAndNothingElse() throws IOException {
+        useAsJava("");
+        Path root = Files.createDirectories(cache.resolve("recordferry"));
+        for (String name : List.of("1-1.cds", "2-2.cds", "other")) {
+            Files.createFile(Files.createDirectory(root.resolve(name)).resolve("in " + name));
+        }
+        Files.setLastModifiedTime(root.resolve("1-1.cds"), FileTime.fromMillis(0));
+        Files.setLastModifiedTime(root.resolve("other"), FileTime.fromMillis(0));
+
+        status("").succeeded();
+
+        assertThat(cached()).containsExactlyInAnyOrder("in 2-2.cds", "in other");
+    }
+
+    @Test
+    void itSaysWhatIsMissing() throws IOException {
+        javaHome = folder.resolve("no jdk");
+        status("").failed(2, "There is no java in " + javaHome, "Java 17 or later");
+
+        Files.delete(jar);
+        status("").failed(2, "record ferry/recordferry.jar", "beside the jar");
     }
 
     @Test
@@ -73,6 +122,13 @@ class LauncherIT {
         } finally {
             process.destroyForcibly();
         }
+    }
+
+    private void useAsJava(String script) throws IOException {
+        javaHome = folder.resolve("jdk");
+        Path java = Files.createDirectories(javaHome.resolve("bin")).resolve("java");
+        Files.writeString(java, "#!/bin/sh\n" + script + "\n");
+        Files.setPosixFilePermissions(java, PosixFilePermissions.fromString("rwx------"));
     }
 
     private Result status(String javaOptions) throws IOException {
@@ -88,7 +144,7 @@ class LauncherIT {
                 .redirectErrorStream(true);
         builder.environment()
                 .putAll(Map.of(
-                        "JAVA_HOME", System.getProperty("java.home"),
+                        "JAVA_HOME", javaHome.toString(),
                         "JAVA_OPTS", javaOptions,
                         "XDG_CACHE_HOME", cache.toString()));
         return builder.start();
