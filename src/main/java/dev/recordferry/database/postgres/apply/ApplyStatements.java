@@ -69,10 +69,11 @@ record ApplyStatements(TargetTables tables, CascadedDeletes cascades) {
         Map<TableName, Long> before = updatedOrDeleted(cascading);
         sql.run(PREFER_INDEX_LOOKUPS.formatted(
                 tables.stages().stream().filter(StagingTable::writes).anyMatch(ApplyStatements::hasKeyOfUnknownType)));
+        Set<TableName> plannedAsEmpty = plannedAsEmpty();
         Map<TableName, Long> direct = new HashMap<>();
         for (List<TableName> connected : tables.graph().connectedGroups(written)) {
             List<Cte> ctes = new ArrayList<>();
-            connected.forEach(table -> addCtes(table, ctes));
+            connected.forEach(table -> addCtes(table, plannedAsEmpty.contains(table), ctes));
             // The CTEs run in the order in which their results are read.
             String statement = "WITH " + Sql.join(ctes, cte -> cte.name() + " AS (" + cte.sql() + ")\n")
                     + "SELECT ARRAY[" + Sql.join(ctes, cte -> "(SELECT count(*) FROM " + cte.name() + ")") + "]";
@@ -91,7 +92,7 @@ record ApplyStatements(TargetTables tables, CascadedDeletes cascades) {
                         table, Math.max(0, after - before.getOrDefault(table, 0L) - direct.getOrDefault(table, 0L))));
     }
 
-    private void addCtes(TableName name, List<Cte> ctes) {
+    private void addCtes(TableName name, boolean plannedAsEmpty, List<Cte> ctes) {
         if (cascades.displacedFrom().contains(name)) {
             String delete = "DELETE FROM " + tables.relations().get(name).ownRows() + " t WHERE "
                     + CascadedDeletes.displaced("t");
@@ -106,11 +107,11 @@ record ApplyStatements(TargetTables tables, CascadedDeletes cascades) {
             add(ctes, name, delete + " RETURNING 1", rows -> new Counts(0, 0, rows, 0, 0, 0, 0), true);
         }
         if (stage.hasUpserts()) {
-            addUpserts(stage, ctes);
+            addUpserts(stage, plannedAsEmpty, ctes);
         }
     }
 
-    private static void addUpserts(StagingTable stage, List<Cte> ctes) {
+    private static void addUpserts(StagingTable stage, boolean plannedAsEmpty, List<Cte> ctes) {
         TableName name = stage.name();
         List<Column> written = stage.destination().columns().values().stream()
                 .filter(column -> column.generated() == null)
@@ -118,26 +119,10 @@ record ApplyStatements(TargetTables tables, CascadedDeletes cascades) {
         String deleteToReinsert = "DELETE FROM %s t USING %s s WHERE %s AND s.%s RETURNING t.*"
                 .formatted(stage.table(), stage.upserts(), stage.sameKey("s", "t"), StagingTable.REINSERT);
         String deletedRows = stage.reinserts() ? add(ctes, name, deleteToReinsert, rows -> Counts.NONE, true) : null;
-        List<Column> settable = written.stream()
-                .filter(column -> !"ALWAYS".equals(column.identity())
-                        && !(stage.key().contains(column.name()) && column.hasCanonicalText()))
-                .toList();
-        LongFunction<Counts> updated = rows -> new Counts(0, rows, 0, 0, 0, 0, 0);
-        String missing = notIn(stage.table(), stage.upserts(), stage);
-        if (!stage.key().isEmpty() && !settable.isEmpty()) {
-            String appended = addHighestKey(stage, ctes);
-            String mayExist = appended == null
-                    ? stage.upserts()
-                    : "(SELECT * FROM " + stage.upserts() + " WHERE (" + appended + ") IS NOT TRUE)";
-            String done = add(ctes, name, update(stage, settable, mayExist), updated, true);
-            // Most upserts are updates, and need not be looked for in the table a second time.
-            missing = notIn(stage.table(), "(" + notIn(done, mayExist, stage) + " OFFSET 0)", stage);
-            if (appended != null) {
-                // If all that may exist were updated, the server skips both anti-joins.
-                missing +=
-                        " AND (SELECT count(*) FROM %s) < (SELECT count(*) FROM %s s) UNION ALL SELECT * FROM %s WHERE %s"
-                                .formatted(done, mayExist, stage.upserts(), appended);
-            }
+        String missing = addUpdate(stage, written, ctes);
+        if (plannedAsEmpty && !stage.key().isEmpty()) {
+            // As a CTE of their own, all are found before the first is inserted.
+            missing = "TABLE " + add(ctes, name, missing, rows -> Counts.NONE, false);
         }
         if (deletedRows != null) {
             List<Column> own = stage.target().columns().stream()
@@ -147,7 +132,7 @@ record ApplyStatements(TargetTables tables, CascadedDeletes cascades) {
                     insert(stage, Stream.concat(written.stream(), own.stream()).toList()) + list("s.", written)
                             + (own.isEmpty() ? "" : ", " + list("t.", own)) + " FROM " + deletedRows + " t JOIN "
                             + stage.upserts() + " s ON " + stage.sameKey("s", "t") + " RETURNING 1";
-            add(ctes, name, reinsert, updated, false);
+            add(ctes, name, reinsert, ApplyStatements::asUpdated, false);
         }
         List<Column> inserted = Stream.concat(
                         written.stream(), stage.destination().fills().stream().map(TableMapping.Fill::column))
@@ -156,14 +141,43 @@ record ApplyStatements(TargetTables tables, CascadedDeletes cascades) {
         add(ctes, name, insert, rows -> new Counts(rows, 0, 0, 0, 0, 0, 0), false);
     }
 
+    /** Updates the rows that exist and differ. Returns a query for the upserts that the table lacks. */
+    private static String addUpdate(StagingTable stage, List<Column> written, List<Cte> ctes) {
+        List<Column> settable = written.stream()
+                .filter(column -> !"ALWAYS".equals(column.identity())
+                        && !(stage.key().contains(column.name()) && column.hasCanonicalText()))
+                .toList();
+        if (stage.key().isEmpty() || settable.isEmpty()) {
+            return notIn(stage.table(), stage.upserts(), stage);
+        }
+        String aboveHighestKey = addHighestKey(stage, ctes);
+        String mayExist = aboveHighestKey == null
+                ? stage.upserts()
+                : "(SELECT * FROM " + stage.upserts() + " WHERE (" + aboveHighestKey + ") IS NOT TRUE)";
+        String updated = add(ctes, stage.name(), update(stage, settable, mayExist), ApplyStatements::asUpdated, true);
+        // Most upserts are updates, and need not be looked for in the table a second time.
+        String notFound = notIn(stage.table(), "(" + notIn(updated, mayExist, stage) + " OFFSET 0)", stage);
+        if (aboveHighestKey == null) {
+            return notFound;
+        }
+        // If all that may exist were updated, the server skips both anti-joins.
+        return """
+                %s AND (SELECT count(*) FROM %s) < (SELECT count(*) FROM %s s)
+                UNION ALL SELECT * FROM %s WHERE %s""".formatted(notFound, updated, mayExist, stage.upserts(), aboveHighestKey);
+    }
+
     /**
      * New rows mostly have higher ids than all that the table has, and those need no lookup. Returns the condition for
-     * that, or null unless the table's own unique key is the one that is matched, and begins with an integer.
+     * that, or null unless the table's own unique key is the one that is matched, begins with an integer, and has a B-tree.
      */
     private static @Nullable String addHighestKey(StagingTable stage, List<Cte> ctes) {
         Column first = stage.destination().keyColumns().get(0);
+        boolean gist = stage.target().constraints().stream()
+                .anyMatch(each ->
+                        each.columns().equals(stage.key()) && each.definition().contains(" WITHOUT OVERLAPS)"));
         if (!first.type().holds(Kind.INTEGER)
-                || !stage.key().equals(stage.target().key())) {
+                || !stage.key().equals(stage.target().key())
+                || gist) {
             return null;
         }
         String max = "SELECT max(" + Sql.quote(first.name()) + ") FROM " + stage.table();
@@ -230,6 +244,10 @@ record ApplyStatements(TargetTables tables, CascadedDeletes cascades) {
         return name;
     }
 
+    private static Counts asUpdated(long rows) {
+        return new Counts(0, rows, 0, 0, 0, 0, 0);
+    }
+
     private static String insert(StagingTable stage, List<Column> columns) {
         return "INSERT INTO " + Sql.quote(stage.name()) + (columns.isEmpty() ? "" : " (" + list("", columns) + ")")
                 + " OVERRIDING SYSTEM VALUE SELECT ";
@@ -237,6 +255,19 @@ record ApplyStatements(TargetTables tables, CascadedDeletes cascades) {
 
     private static String list(String alias, List<Column> columns) {
         return Sql.join(columns, column -> alias + Sql.quote(column.name()));
+    }
+
+    /**
+     * The tables that were vacuumed or analyzed while they, or one of their partitions, were empty. The planner would scan
+     * such a one for each upsert, which takes quadratic time if it grows meanwhile.
+     */
+    private Set<TableName> plannedAsEmpty() {
+        List<TableName> names =
+                tables.withUpserts().stream().map(StagingTable::name).toList();
+        String query =
+                "SELECT oid FROM pg_class WHERE relkind = 'r' AND relpages = 0 AND reltuples = 0 AND oid = ANY (%s)"
+                        .formatted(Relations.oids(tables.withPartitions(names)));
+        return Set.copyOf(tables.sql().list(query, row -> tables.rootOf(row.getLong(1))));
     }
 
     /** How many rows of each table this transaction has updated or deleted so far, cascades included. */

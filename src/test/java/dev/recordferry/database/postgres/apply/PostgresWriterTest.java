@@ -129,6 +129,43 @@ class PostgresWriterTest extends SyncTest {
         assertThat(target.rows("SELECT id, v FROM t")).containsExactlyInAnyOrder("1|1", "1|1", "5|1", "9|0");
     }
 
+    /** Imports the source's changes, and returns one of the server's statistics of that transaction for the table t. */
+    private long whileImporting(String statistic) {
+        target.run("CREATE TABLE measured (n bigint)");
+        sync.write("after.sql", "INSERT INTO measured SELECT pg_stat_get_xact_%s('t'::regclass)".formatted(statistic));
+        sync.importer("afterImport", "after.sql").ferry();
+        assertThat(target.rows("TABLE t")).hasSameElementsAs(source.rows("TABLE t"));
+        return Long.parseLong(target.value("TABLE measured"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"(id)", "(id, during WITHOUT OVERLAPS)"})
+    void oneNewRowDoesNotReadTheWholeTable(String key) {
+        sync.both("CREATE EXTENSION btree_gist; CREATE TABLE t (id int, during int4range, v int, PRIMARY KEY " + key
+                + ")");
+        source.run("INSERT INTO t SELECT n, '[1,2)' FROM generate_series(1, 3000) n");
+        sync.ferry();
+        target.run("ANALYZE t");
+        source.run("INSERT INTO t VALUES (3001, '[1,2)')");
+
+        assertThat(whileImporting("tuples_returned")).isLessThan(100);
+    }
+
+    /** The planner takes such a table to cost nothing, but it grows with each row. */
+    @ParameterizedTest
+    @ValueSource(strings = {"CREATE TABLE t (id int PRIMARY KEY, v int)", "CREATE TABLE t (id text PRIMARY KEY)", """
+        CREATE TABLE whole (id numeric PRIMARY KEY, v int) PARTITION BY RANGE (id);
+        CREATE TABLE t PARTITION OF whole DEFAULT; CREATE TABLE old PARTITION OF whole FOR VALUES FROM (MINVALUE) TO (0);
+        INSERT INTO whole SELECT generate_series(-20000, -1)"""})
+    void aTableThatWasVacuumedWhileEmptyIsNotReadForEachNewRow(String tables) {
+        source.run(tables);
+        sync.ferry();
+        target.run("VACUUM ANALYZE");
+        source.run("INSERT INTO t SELECT generate_series(1, 3000)");
+
+        assertThat(whileImporting("blocks_fetched")).isLessThan(2 * 3000);
+    }
+
     @Test
     void aKeyWithEqualityAndNoOrderApplies() {
         sync.both("CREATE TABLE t (id xid NOT NULL, v int)");
