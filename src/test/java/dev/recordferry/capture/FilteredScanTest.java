@@ -3,6 +3,7 @@ package dev.recordferry.capture;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
 import dev.recordferry.database.versions.KeyHashes;
@@ -40,6 +41,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
+import net.jqwik.api.constraints.IntRange;
 
 class FilteredScanTest {
     private static final DataType TEXT = DataType.of("text", DataType.Kind.TEXT);
@@ -124,6 +126,28 @@ class FilteredScanTest {
                 deltas.addAll(scan.state().entries());
                 rows = scan.state().rows();
             }
+        }
+    }
+
+    @Property(tries = 30)
+    void aBaseOrDeltasThatAreCutShortAreRefused(
+            @ForAll boolean inBase, @ForAll @IntRange(min = 1, max = 40) int lostBytes) {
+        try (Scratch scratch = new Scratch()) {
+            StateEntryWriter writer = new StateEntryWriter(TABLE.name(), scratch);
+            StateEntryWriter.Frame frame = writer.new Frame();
+            for (int n = 0; n < ROWS; n++) {
+                frame.row(Keys.DENSE.key.apply(n).getBytes(UTF_8), n);
+            }
+            frame.write();
+            ShardedIndex.Entries base = entries(writer.files(), scratch);
+            ShardedIndex.Entries deltas = entries(writer.files(), scratch);
+            Path damaged = (inBase ? base : deltas).file();
+            byte[] whole = Scratch.io(() -> Files.readAllBytes(damaged));
+            Scratch.io(() -> Files.write(damaged, Arrays.copyOf(whole, whole.length - lostBytes)));
+
+            ShardedIndex index = new ShardedIndex(KeyShards.ONE, shard -> base, () -> deltas, scratch, 1);
+
+            assertThatThrownBy(() -> index.shard(0)).hasMessageContaining("entries that its manifest says");
         }
     }
 

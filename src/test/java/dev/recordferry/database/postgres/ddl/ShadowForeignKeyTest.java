@@ -3,6 +3,7 @@ package dev.recordferry.database.postgres.ddl;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.recordferry.database.RowWriter;
+import dev.recordferry.testing.PostgresServer;
 import dev.recordferry.testing.SyncTest;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -55,6 +56,41 @@ class ShadowForeignKeyTest extends SyncTest {
     }
 
     @Test
+    void aFirstImportOfSeveralRunsUnderOtherNamesCascadesNothing() {
+        source.run(CYCLE);
+        sync.export();
+        source.run("UPDATE people SET team = 1 WHERE id <= 9; DELETE FROM teams WHERE id BETWEEN 5 AND 14");
+        sync.export();
+        source.run("INSERT INTO teams VALUES (7, 1); UPDATE people SET team = 7 WHERE id = 2");
+        sync.importer("schemas.public", "next")
+                .importer("tables.teams.name", "people")
+                .importer("tables.people.name", "teams")
+                .importer("jobs", 1);
+
+        sync.ferry();
+
+        assertThat(target.rows("TABLE next.people")).containsExactlyInAnyOrderElementsOf(source.rows("TABLE teams"));
+        assertThat(target.rows("TABLE next.teams")).containsExactlyInAnyOrderElementsOf(source.rows("TABLE people"));
+        assertThat(target.rows(FOREIGN_KEYS))
+                .containsExactly(
+                        "next.people led_by FOREIGN KEY (lead) REFERENCES next.teams(id) next.people_pkey",
+                        "next.teams in_team FOREIGN KEY (team) REFERENCES next.people(id) ON DELETE CASCADE next.teams_pkey");
+    }
+
+    @Test
+    void aKeyThatTheSourcesOwnOrphansViolateEndsNotValid() {
+        source.run(CYCLE);
+        ((PostgresServer.Database) source)
+                .asSuperuser()
+                .run("SET session_replication_role = replica; DELETE FROM teams WHERE id = 7");
+
+        sync.ferryAndCompare().says("in_team is NOT VALID");
+
+        assertThat(target.rows("SELECT conname FROM pg_constraint WHERE contype = 'f' AND convalidated"))
+                .containsExactly("led_by");
+    }
+
+    @Test
     void rowsWithoutParentsAreReportedAndNoTableIsLeft() {
         source.run(CYCLE);
         sync.exporter("tables.teams.where", "id <> 7").exporter("tables.people.where", "id <> 9");
@@ -63,6 +99,39 @@ class ShadowForeignKeyTest extends SyncTest {
         sync.refuses("import", "people", "teams", "No row was changed");
 
         assertThat(target.rows(TABLES)).isEmpty();
+    }
+
+    @Test
+    void theNextImportDropsWhatALostConnectionLeft() {
+        source.run(CYCLE);
+        sync.write("after.sql", "SELECT pg_terminate_backend(pg_backend_pid())");
+        sync.importer("afterImport", "after.sql").export();
+        sync.command("import").failed(1);
+        assertThat(target.rows(FOREIGN_KEYS)).hasSize(2).allMatch(key -> key.startsWith("recordferry_load_"));
+
+        sync.write("after.sql", "SELECT");
+        sync.ferryAndCompare();
+
+        assertThat(target.rows(TABLES)).containsExactlyInAnyOrder("teams", "people");
+        assertThat(target.rows(FOREIGN_KEYS)).isEqualTo(source.rows(FOREIGN_KEYS));
+    }
+
+    @Test
+    void keptRowsOfAnExistingParentStayApartFromTheNewTables() {
+        sync.both("CREATE TABLE users (id serial PRIMARY KEY, name text)");
+        target.run("INSERT INTO users (name) VALUES ('tester')");
+        source.run(CYCLE + """
+                ;INSERT INTO users (name) VALUES ('ann');
+                ALTER TABLE teams ADD owner int DEFAULT 1 REFERENCES users ON UPDATE CASCADE ON DELETE CASCADE""");
+
+        sync.importer("tables.users.keep", "name = 'tester'")
+                .importer("tables.users.onKeptKey", "move")
+                .importer("createTables", true)
+                .ferry("--adopt");
+
+        sync.assertSame("teams", "people");
+        assertThat(target.rows("SELECT name, id = 1 FROM users")).containsExactlyInAnyOrder("ann|t", "tester|f");
+        assertThat(target.rows(FOREIGN_KEYS)).isEqualTo(source.rows(FOREIGN_KEYS));
     }
 
     @Test
