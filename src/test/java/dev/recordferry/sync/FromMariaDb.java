@@ -41,7 +41,7 @@ abstract class FromMariaDb extends BetweenEngines {
             assertThat(sync.command(command).succeeded().output())
                     .contains(
                             "Not created, since the target is another engine: view v.",
-                            "triggers, they are not created")
+                            "triggers, they are not copied")
                     .doesNotContain("GRANT", "These are not copied");
         }
     }

@@ -80,7 +80,7 @@ public record OmissionReport(Report report) {
                     .map(id -> id.kind() + "s")
                     .toList();
             if (!brief && !kinds.isEmpty()) {
-                report.line("If the source has " + String.join(" or ", kinds) + ", they are not created, since " + why
+                report.line("If the source has " + String.join(" or ", kinds) + ", they are not copied, since " + why
                         + ".");
             }
         }
