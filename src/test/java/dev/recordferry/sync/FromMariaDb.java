@@ -40,8 +40,7 @@ abstract class FromMariaDb extends BetweenEngines {
         for (String command : List.of("import", "verify")) {
             assertThat(sync.command(command).succeeded().output())
                     .contains(
-                            "Not created, since the target is another engine: view v.",
-                            "triggers, they are not copied")
+                            "Not created, since the target is another engine: view v.", "triggers, they are not copied")
                     .doesNotContain("GRANT", "These are not copied");
         }
     }
