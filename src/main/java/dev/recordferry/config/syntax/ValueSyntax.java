@@ -45,7 +45,7 @@ public enum ValueSyntax {
             case PLAIN, HIDDEN -> plain(strip(text), assignment.inFile());
             case RULE -> rule(strip(text), assignment.inFile());
             case PASSWORD -> assignment.inFile() ? password(text) : text;
-            case TOKEN -> assignment.inFile() ? unquote(password(text)) : text;
+            case TOKEN -> assignment.inFile() ? token(strip(text)) : text;
             case SQL -> condition(text.strip(), assignment.inFile());
         };
     }
@@ -113,6 +113,14 @@ public enum ValueSyntax {
                             + " or pass the value as {{env:NAME}}.");
         }
         return text;
+    }
+
+    private static String token(String text) {
+        String token = unquote(password(text));
+        if (SHELL_VARIABLE.matcher(token).matches()) {
+            throw shellVariable();
+        }
+        return token;
     }
 
     private static String condition(String text, boolean inFile) {

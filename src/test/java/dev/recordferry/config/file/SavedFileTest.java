@@ -38,7 +38,7 @@ class SavedFileTest {
     void aQuotedTokenAndValuesPastedWithNoBreakSpacesMeanWhatTheyShow() {
         Settings settings = sample.load(
                 "recordferry.http.port=8089\u00a0",
-                "recordferry.http.token=\"0123456789abcdef\"",
+                "recordferry.http.token=\"0123456789abcdef\" \u00a0",
                 "recordferry.notify.url=\u00a0https://chat.test/hook\u00a0#\u00a0ops",
                 EXPORTER + "maskSecret=0123456789abcdef",
                 EXPORTER + "mask.t.a=email\u00a0\u00a0#\u00a0holds email addresses",
@@ -49,6 +49,13 @@ class SavedFileTest {
         assertThat(settings.exporters().get("out").masks().entries())
                 .extracting(MaskSettings.Entry::rule)
                 .containsExactly("email", "value(x\u00a0#1)");
+    }
+
+    @Test
+    void aShellVariableInQuotesDoesNotBecomeTheToken() {
+        assertThatThrownBy(() ->
+                        sample.load("recordferry.http.port=8089", "recordferry.http.token=\"${RECORDFERRY_TOKEN}\""))
+                .hasMessageContaining("Write {{env:NAME}}");
     }
 
     @Test
