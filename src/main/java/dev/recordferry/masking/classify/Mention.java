@@ -33,6 +33,9 @@ record Mention(String name, List<String> distinct, boolean codes) {
             "url",
             value -> StringUtils.containsAny(value, '/', '.'));
 
+    /** What applications store in place of NULL. It says nothing about the values of other rows. */
+    private static final Predicate<String> NO_VALUE = ValueFormats.matches("(?:0|-1)(?:\\.0*)?");
+
     private static final Predicate<String> PHONE_OR_ACCOUNT_NUMBER =
             ValueFormats.matches("\\+?\\(?\\d(?:[ ()/-]{0,2}\\d){6,}");
 
@@ -68,7 +71,7 @@ record Mention(String name, List<String> distinct, boolean codes) {
             return false;
         }
         Predicate<String> format = FORMATS.get(hint.guess().best());
-        if (distinct.isEmpty()) {
+        if (distinct.isEmpty() || (!question && distinct.stream().allMatch(NO_VALUE))) {
             return NameHints.ATTRIBUTE.test(name);
         }
         if (distinct.stream().allMatch(ValueFormats.DATE)) {

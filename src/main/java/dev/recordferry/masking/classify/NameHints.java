@@ -79,7 +79,7 @@ public final class NameHints {
     static final Predicate<String> ABOUT = ending("id|count|at|attempt|length|version");
 
     /** The last word in the name of something that describes a personal value, and is not one. */
-    public static final Predicate<String> ATTRIBUTE = ending("domain|subject|template|carrier|frequency|polic(?:y|ie)"
+    static final Predicate<String> ATTRIBUTE = ending("domain|subject|template|carrier|frequency|polic(?:y|ie)"
             + "|strength|size|scheme|channel|setting|preference|pref|option|config");
 
     static final Predicate<String> PART = ending(
@@ -97,6 +97,10 @@ public final class NameHints {
                             "(?:^|_)(?:people|(?:user|member|author|owner|reviewer|approver|assignee|participant|recipient"
                                     + "|voter|player|attendee|collaborator|follower|friend|employee|student|patient)s)$")
                     .asPredicate());
+
+    /** The name of an object whose keys a program chose, however few documents have each. */
+    static final Predicate<String> SETTINGS_OBJECT =
+            ending("setting|preference|pref|option|config|configuration|flag|feature|toggle|attribute|attr|spec");
 
     private static final Predicate<String> NUMBER_OR_ADDRESS = ending("number|no|nr|address|addr");
 
@@ -189,6 +193,11 @@ public final class NameHints {
                                 : first(NUMERIC, name).or(() -> first(TEXTUAL, name)));
             }
         };
+    }
+
+    /** Whether it names personal data, and not a setting about some. A preference about a sensitive trait reveals that. */
+    public static boolean isPersonal(String name) {
+        return SENSITIVE.test(name) || (of("", name, DataType.Kind.TEXT).isPresent() && !ATTRIBUTE.test(name));
     }
 
     /** The kinds of personal data that the name of a text or a number mentions anywhere, the likeliest first. */

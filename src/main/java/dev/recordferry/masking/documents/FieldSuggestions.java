@@ -1,10 +1,12 @@
 package dev.recordferry.masking.documents;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.recordferry.masking.classify.Classifier;
 import dev.recordferry.masking.classify.Guess;
 import dev.recordferry.masking.classify.KeyNames;
+import dev.recordferry.masking.classify.SiblingKeys;
 import dev.recordferry.masking.documents.FieldSurvey.Field;
 import dev.recordferry.masking.policy.Suggestion;
 import dev.recordferry.masking.rules.Rules;
@@ -107,19 +109,35 @@ public final class FieldSuggestions {
         long data = keys.stream()
                 .filter(key -> KeyNames.containsData(key) || maskedTexts.containsKey(key))
                 .count();
-        boolean map =
-                object.overflowed || 2 * data >= keys.size() || KeyNames.arePeople(path.get(path.size() - 1), keys);
+        String name = path.get(path.size() - 1);
+        boolean map = object.overflowed || 2 * data >= keys.size() || KeyNames.arePeople(name, keys);
+        Set<String> entries = SiblingKeys.data(
+                name,
+                object.objects,
+                keys.stream().map(key -> sibling(key, object)).toList());
         boolean stable = !map
                 && (2 * rare <= keys.size() || keys.stream().anyMatch(KeyNames::isKnown))
                 && object.members.values().stream().anyMatch(member -> member.occurrences >= 0.8 * object.objects);
         Predicate<String> wellKnown = key -> KeyNames.isKnown(key) || key.equals("_id");
         return object.members.entrySet().stream()
                 .filter(member -> !KeyNames.containsData(member.getKey()) && !maskedTexts.containsKey(member.getKey()))
+                .filter(member -> member.getValue().named || !entries.contains(member.getKey()))
                 .filter(member -> (!map && wellKnown.test(member.getKey()))
                         || (stable && member.getValue().occurrences > 1)
                         || (member.getValue().named && !object.overflowed && rare <= FEW_KEYS))
                 .map(Map.Entry::getKey)
                 .toList();
+    }
+
+    private static SiblingKeys.Member sibling(String key, Field object) {
+        Field field = requireNonNull(object.members.get(key));
+        if (!field.members.isEmpty()) {
+            return new SiblingKeys.Member(key, field.occurrences, Kind.JSON, field.members.keySet());
+        }
+        Kind kind = field.values.keySet().stream().findFirst().orElse(Kind.BOOLEAN);
+        Set<String> values = field.values.getOrDefault(kind, Map.of()).keySet();
+        // A whole number is stored as an integer where others are not.
+        return new SiblingKeys.Member(key, field.occurrences, kind == Kind.INTEGER ? Kind.FLOAT : kind, values);
     }
 
     /** For a field with several types, a guess that masks wins. The result's first rule is valid for the field. */

@@ -8,6 +8,7 @@ import dev.recordferry.masking.classify.Classifier;
 import dev.recordferry.masking.classify.Guess;
 import dev.recordferry.masking.classify.KeyNames;
 import dev.recordferry.masking.classify.NameHints;
+import dev.recordferry.masking.classify.SiblingKeys;
 import dev.recordferry.masking.classify.ValueFormats;
 import dev.recordferry.masking.nested.HstoreMask;
 import dev.recordferry.masking.value.ColumnName;
@@ -17,9 +18,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 
 /** Finds the paths inside JSON, hstore and composites that should get a line. Never a key that may be data. */
 record PathSampler(ColumnName name, List<ColumnSample> found) {
@@ -87,18 +90,17 @@ record PathSampler(ColumnName name, List<ColumnSample> found) {
                 || (nodes.stream().noneMatch(JsonNode::isArray)
                         && KeyNames.arePeople(name.column() + path, byKey.keySet()))
                 || byKey.values().stream().filter(all -> all.size() < often).count() > 10 + byKey.size() / 2;
+        Set<String> data = dataByStructure(path, objects, byKey);
         byKey.forEach((key, all) -> {
             boolean recurs = PLAIN_STEP.test(key)
                     && all.size() >= 2
                     && (KeyNames.isKnown(key) ? !map || all.size() >= often : !map && all.size() >= often)
-                    && !KeyNames.containsData(key);
+                    && !KeyNames.containsData(key)
+                    && !data.contains(key);
             if (!recurs || depth == DEEPEST) {
                 return;
             }
-            List<JsonNode> values = all.stream()
-                    .flatMap(PathSampler::elements)
-                    .filter(value -> !value.isNull())
-                    .toList();
+            List<JsonNode> values = values(all);
             if (values.stream().anyMatch(JsonNode::isObject)) {
                 int before = found.size();
                 walk(path + "/" + key, values, depth + 1);
@@ -112,12 +114,35 @@ record PathSampler(ColumnName name, List<ColumnSample> found) {
         });
     }
 
+    private Set<String> dataByStructure(String path, List<JsonNode> objects, Map<String, List<JsonNode>> byKey) {
+        List<SiblingKeys.Member> members = new ArrayList<>();
+        byKey.forEach((key, all) -> {
+            List<JsonNode> values = values(all);
+            boolean nested = values.stream().anyMatch(JsonNode::isObject);
+            Stream<String> contents = nested
+                    ? values.stream().flatMap(JsonNode::propertyStream).map(Map.Entry::getKey)
+                    : values.stream().map(JsonNode::asText);
+            members.add(new SiblingKeys.Member(key, all.size(), nested ? Kind.JSON : kind(values), contents.toList()));
+        });
+        int filled = (int) objects.stream().filter(object -> !object.isEmpty()).count();
+        return SiblingKeys.data(name.column() + path, filled, members);
+    }
+
+    private static List<JsonNode> values(List<JsonNode> nodes) {
+        return nodes.stream()
+                .flatMap(PathSampler::elements)
+                .filter(value -> !value.isNull())
+                .toList();
+    }
+
     private void add(String parent, String key, Kind kind, List<String> values) {
         String holder = parent.isEmpty() ? name.table().name() : parent;
         Guess guess = Classifier.classify(holder, key, kind, values);
         // The members of a salary or an address are personal whatever they are called.
-        String whole = NameHints.words(name.column() + parent);
-        boolean personal = NameHints.of("", whole, Kind.TEXT).isPresent() && !NameHints.ATTRIBUTE.test(whole);
+        String whole = name.column() + parent;
+        boolean personal = Stream.concat(Stream.of(whole), Stream.of(StringUtils.split(whole, '/')))
+                .map(NameHints::words)
+                .anyMatch(NameHints::isPersonal);
         if (guess.keeps() && !guess.firm() && personal) {
             guess = Guess.weak("part of something personal", kind == Kind.TEXT ? "text" : "number");
         }

@@ -279,6 +279,16 @@ class UndecidedFieldsTest extends CollectionExport {
         assertThat(export(documents, suggested(documents)).toString()).doesNotContain("marker");
     }
 
+    @Test
+    void noSuggestionNamesNicknamesBesideOneThatEveryDocumentHas() {
+        List<String> documents = IntStream.range(0, 9)
+                .mapToObj(i -> "{_id: %d, seats: {markerzib: {rank: 1}, marker%s: {rank: 2}}}"
+                        .formatted(i, List.of("moon", "fox", "owl").get(i % 3)))
+                .toList();
+
+        assertThat(export(documents, suggested(documents)).toString()).doesNotContain("marker");
+    }
+
     /** Whatever shapes the documents have, the suggested lines let the export pass and no text leave. */
     @Property(tries = 60)
     void suggestionsCoverAnyShape(@ForAll long seed) {

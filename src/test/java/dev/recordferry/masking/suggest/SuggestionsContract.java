@@ -1,5 +1,6 @@
 package dev.recordferry.masking.suggest;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.recordferry.masking.MaskedSyncTest;
@@ -7,7 +8,9 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Locale;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** With the suggested masks nothing personal leaves, and the rows import into the application's own schema. */
@@ -214,21 +217,33 @@ abstract class SuggestionsContract extends MaskedSyncTest {
         sync.both("""
                 CREATE TABLE t (id int PRIMARY KEY, email_domain varchar(40), email_digest varchar(9), email_verified_at varchar(30),
                   phone_type varchar(9), is_mobile int, email_work varchar(40), phone_verified varchar(20), phone_confirmed bigint,
-                  last_name_confirmed varchar(20), email_preferences text)""");
+                  last_name_confirmed varchar(20), email_preferences text, phone_evening bigint)""");
         insert(
                 "t",
                 30,
                 "(%d, 'canary.test', 'daily', '2024-01-02 10:00:00', 'Home', 1, 'canary%d@corp.test', '017055500%d', 4917055500%d, "
-                        + "'Canary', '{\"digest\": \"daily\"}')");
+                        + "'Canary', '{\"digest\": \"daily\"}', 0)");
         source.run("""
                 UPDATE t SET email_digest = 'never', is_mobile = 0, email_preferences = '{"digest": "never"}' WHERE id < 12""");
 
         assertThat(syncWithSuggestions())
-                .contains("email_domain=characters", "email_work=email", "last_name_confirmed=last_name");
+                .contains("email_domain=characters", "email_work=email", "last_name_confirmed=last_name")
+                .containsPattern("phone_evening=(phone|digits)");
 
         assertKept("SELECT id, email_digest, email_verified_at, phone_type, is_mobile, email_preferences FROM t");
         assertThat(target.rows("SELECT phone_verified, phone_confirmed FROM t"))
                 .noneMatch(row -> row.contains("17055500"));
+    }
+
+    @Test
+    void membersOfSomethingPersonalAreMaskedEvenUnderANameLikeOptions() {
+        sync.both("CREATE TABLE t (id int PRIMARY KEY, sexual_preferences text, salary text)");
+        insert("t", 30, """
+                (%d, '{"wants": "canaries"}', '{"options": {"vested": %d}}')""");
+        source.run("""
+                UPDATE t SET sexual_preferences = '{"wants": "canary"}' WHERE id < 12""");
+
+        assertThat(syncWithSuggestions()).contains("sexual_preferences/wants=text", "salary/options/vested=number");
     }
 
     @Test
@@ -246,5 +261,20 @@ abstract class SuggestionsContract extends MaskedSyncTest {
         assertThat(syncWithSuggestions())
                 .contains("body/theme=keep", "body/flags/beta=keep", "body/created_by/team=")
                 .doesNotContain("17055500");
+    }
+
+    @Test
+    void nicknamesAsKeysAreMaskedAndOptionalFieldsKeepTheirLines() {
+        sync.both("CREATE TABLE doc (id int PRIMARY KEY, body text)");
+        List<String> nicknames = List.of("canaryzib", "canarymoon", "canaryfox");
+        List<String> optional = List.of("\"coupon\": \"SAVE10\"", "\"wrapped\": true", "\"courier\": {\"speed\": 2}");
+        List<String> flags = List.of("beta", "compact", "muted");
+        source.run(IntStream.range(0, 30)
+                .mapToObj(i -> """
+                        (%d, '{"seats": {"%s": {"role": "lead"}}, "tally": {"%2$s": %1$d}, "cart": {%s}, "prefs": {"%s": true}}')""".formatted(i, nicknames.get(i % 3), optional.get(i % 3), flags.get(i % 3)))
+                .collect(joining(", ", "INSERT INTO doc VALUES ", "")));
+
+        assertThat(syncWithSuggestions())
+                .contains("cart/coupon=", "cart/wrapped=keep", "cart/courier/speed=", "prefs/muted=keep");
     }
 }
