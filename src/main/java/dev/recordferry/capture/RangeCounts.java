@@ -36,6 +36,7 @@ public final class RangeCounts implements AutoCloseable {
     private final boolean bitmaps;
     private final MappedFile ranges;
     private long rows;
+    private int pendingQueries;
 
     private RangeCounts(KeyRanges source, Range bounds, long expectedRows, Scratch scratch) {
         this.source = source;
@@ -55,12 +56,17 @@ public final class RangeCounts implements AutoCloseable {
     }
 
     /** Each must be run once. They may run in parallel. */
-    public List<Runnable> queries() {
-        return source.counts(bitmaps).stream().map(this::query).toList();
+    public synchronized List<Runnable> queries() {
+        List<Supplier<LineReader>> counts = source.counts(bitmaps);
+        pendingQueries = counts.size();
+        return counts.stream().<Runnable>map(lines -> () -> run(lines)).toList();
     }
 
-    private Runnable query(Supplier<LineReader> lines) {
-        return () -> lines.get().forEach(this::add);
+    private void run(Supplier<LineReader> query) {
+        query.get().forEach(this::add);
+        synchronized (this) {
+            pendingQueries--;
+        }
     }
 
     private synchronized void add(byte[] line) {
@@ -81,8 +87,11 @@ public final class RangeCounts implements AutoCloseable {
         ranges.putLong(at + BITMAP, ranges.getLong(at + BITMAP) | bitmap);
     }
 
-    /** In the whole table. */
+    /** In the whole table. It fails unless each query has run once, since rows that were not counted would seem deleted. */
     public synchronized long rows() {
+        if (pendingQueries != 0) {
+            throw new IllegalStateException("The ranges were not counted exactly once");
+        }
         return rows;
     }
 

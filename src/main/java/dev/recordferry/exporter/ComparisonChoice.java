@@ -52,9 +52,9 @@ record ComparisonChoice(
             Comparison comparison = new FilteredScan(
                     table().name(), digests, shardedIndex(), previousState.rows(), keys, shared.scratch());
             // Deletes are looked for after the last slice, so there must be one.
-            List<Snapshot.Slice> slices = filtered.written().isEmpty() && !isUntouched(filtered)
+            List<Snapshot.Slice> slices = filtered.slices().isEmpty() && !isUntouched(filtered)
                     ? List.of(new Snapshot.Slice(0, () -> () -> null))
-                    : filtered.written();
+                    : filtered.slices();
             // The loops over a state of integer keys are optimised in any case.
             boolean hashesState = !slices.isEmpty() && !hasIntegerKey();
             JitPolicy.expect(estimatedRows(slices) / 5 + (hashesState ? rowsLikeIndexingState() : 0));
@@ -96,14 +96,14 @@ record ComparisonChoice(
     }
 
     /** A table without a key is compared as a whole, and a new base needs all rows. */
-    private boolean suffices(VersionCapture.Filtered written) {
-        return isUntouched(written) || (!table().key().isEmpty() && !previousState.needsCompaction());
+    private boolean suffices(VersionCapture.Filtered filtered) {
+        return isUntouched(filtered) || (!table().key().isEmpty() && !previousState.needsCompaction());
     }
 
     private boolean isUntouched(VersionCapture.Filtered now) {
         String digest = previousState.digest();
         List<Long> before = digest == null ? previousState.rows() : List.of(RowDigests.rowsIn(digest));
-        return now.written().isEmpty()
+        return now.slices().isEmpty()
                 && !before.isEmpty()
                 && before.stream().mapToLong(Long::longValue).sum()
                         == now.rows().getAsLong();

@@ -102,7 +102,7 @@ final class TableExport {
         this.slices = chosen.slices();
         this.filtered = chosen.filtered();
         this.openSlices = new AtomicInteger(slices.size());
-        boolean checksAtSource = filtered != null && !filtered.written().isEmpty();
+        boolean checksAtSource = filtered != null && !filtered.slices().isEmpty();
         this.checks = new UniqueChecks(shared, mask, estimatedRows() + (checksAtSource ? previousState.entries() : 0));
         this.afterLastSlice = checksAtSource ? () -> checks.checkAtSource(snapshot, where, masker) : () -> {};
     }

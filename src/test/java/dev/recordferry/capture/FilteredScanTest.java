@@ -39,6 +39,7 @@ import java.util.Set;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
@@ -148,6 +149,22 @@ class FilteredScanTest {
             ShardedIndex index = new ShardedIndex(KeyShards.ONE, shard -> base, () -> deltas, scratch, 1);
 
             assertThatThrownBy(() -> index.shard(0)).hasMessageContaining("entries that its manifest says");
+        }
+    }
+
+    @Example
+    void rangesGiveNoRowCountBeforeAllWereCounted() {
+        try (Scratch scratch = new Scratch();
+                RangeCounts counts = RangeCounts.of(
+                                new Source(Set.of("1\t0", "2\t0", "3\t0"), true, scratch), 3, scratch)
+                        .orElseThrow()) {
+            List<Runnable> queries = counts.queries();
+
+            queries.get(0).run();
+            assertThatThrownBy(counts::rows).isInstanceOf(IllegalStateException.class);
+
+            queries.get(1).run();
+            assertThat(counts.rows()).isEqualTo(3);
         }
     }
 

@@ -38,10 +38,10 @@ public final class VersionCapture {
      * A table whose written rows suffice.
      *
      * @param rows how many it has in all; to be asked only after the slices were read
-     * @param written none if it is known that no row was written
+     * @param slices read the written rows, and may count ranges; none if it is known that no row was written
      * @param ranges counts the rows by ranges of keys, unless that was done already; empty if the keys do not allow it
      */
-    public record Filtered(LongSupplier rows, List<Snapshot.Slice> written, Supplier<Optional<RangeCounts>> ranges) {}
+    public record Filtered(LongSupplier rows, List<Snapshot.Slice> slices, Supplier<Optional<RangeCounts>> ranges) {}
 
     private final @Nullable RowVersions versions;
     private final ExportSelection selection;
