@@ -22,6 +22,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Adds and drops the constraints and indexes of a table and of its partitions. */
@@ -106,10 +107,7 @@ record ConstraintDdl(Sql sql, Report report) {
                 return;
             }
             boolean merge = frozen.test(key.child()) && frozen.test(key.parent()) && hasIndexFor(diff.target(), key);
-            sql.run("SET LOCAL enable_hashjoin = %1$b; SET LOCAL enable_nestloop = %1$b".formatted(!merge));
-            Optional<Sql.Failed> outcome = tryToAdd(added);
-            sql.run("RESET enable_hashjoin; RESET enable_nestloop");
-            outcome.ifPresent(failed -> {
+            checkForeignKey(sql, merge, () -> tryToAdd(added)).ifPresent(failed -> {
                 if (failed.state().startsWith("23")) {
                     Constraint wanted = added.constraint();
                     if (new NotValidKeys(sql, accepted, report)
@@ -124,6 +122,17 @@ record ConstraintDdl(Sql sql, Report report) {
                 }
             });
         });
+    }
+
+    /**
+     * Runs a statement that checks a foreign key, with a merge join or with the planner's choice. The settings are not
+     * LOCAL, since those would have no effect in auto-commit mode. In a transaction, a rollback undoes them too.
+     */
+    static Optional<Sql.Failed> checkForeignKey(Sql sql, boolean merge, Supplier<Optional<Sql.Failed>> statement) {
+        sql.run("SET enable_hashjoin = %1$b; SET enable_nestloop = %1$b".formatted(!merge));
+        Optional<Sql.Failed> failed = statement.get();
+        sql.run("RESET enable_hashjoin; RESET enable_nestloop");
+        return failed;
     }
 
     /**

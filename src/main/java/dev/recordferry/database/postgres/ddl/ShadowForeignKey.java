@@ -27,10 +27,8 @@ record ShadowForeignKey(ShadowTable child, Constraint constraint, ShadowTable pa
     /** Returns whether all rows have their parents. */
     boolean validate(Sql sql) {
         boolean merge = ConstraintDdl.hasIndexFor(child.table(), ForeignKey.of(child.shadowName(), constraint));
-        sql.run("SET enable_hashjoin = %1$b; SET enable_nestloop = %1$b".formatted(!merge));
-        boolean valid = sql.tryInAutoCommit(alter("VALIDATE")).isEmpty();
-        sql.run("RESET enable_hashjoin; RESET enable_nestloop");
-        return valid;
+        return ConstraintDdl.checkForeignKey(sql, merge, () -> sql.tryInAutoCommit(alter("VALIDATE")))
+                .isEmpty();
     }
 
     void drop(Sql sql) {
