@@ -14,7 +14,6 @@ import dev.recordferry.model.runtime.Report;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
@@ -52,6 +51,9 @@ public final class ShadowTableLoader {
         }
     }
 
+    /** A shadow table, and the connection that created it and so must load it. */
+    private record Load(ShadowTable shadow, Worker worker) {}
+
     private final Connections connections;
     private final Sql sql;
     private final String prefix;
@@ -59,8 +61,7 @@ public final class ShadowTableLoader {
     /** The first release's prefix, which other importers may share. {@code AdvisoryLock} excludes them all. */
     private final String legacyPrefix;
 
-    private final Map<TableName, ShadowTable> tables = new LinkedHashMap<>();
-    private final Map<TableName, Worker> workerOfTable = new HashMap<>();
+    private final Map<TableName, Load> loads = new LinkedHashMap<>();
     private final List<Worker> workers = new ArrayList<>();
     private final Set<TableName> frozen = new HashSet<>();
     private Consumer<Table> finishColumns = table -> {};
@@ -100,7 +101,7 @@ public final class ShadowTableLoader {
         List<Table> largestFirst = new ArrayList<>(rows.keySet());
         largestFirst.sort(Comparator.comparingLong(weight).reversed());
         for (Table table : largestFirst) {
-            TableName shadowName = new TableName(table.name().schema(), prefix + tables.size());
+            TableName shadowName = new TableName(table.name().schema(), prefix + loads.size());
             String create =
                     TableDdl.create(shadowName, table.columns(), true) + " WITH (fillfactor = " + FILL_FACTOR + ")";
             // Tried separately, since FREEZE rejects a table that was created under a savepoint.
@@ -112,14 +113,14 @@ public final class ShadowTableLoader {
                         : Collections.min(workers, Comparator.comparingLong(other -> other.weight));
                 worker.sql.about(table.name()).run(create);
                 worker.weight += weight.applyAsLong(table);
-                tables.put(table.name(), new ShadowTable(table, shadowName, requireNonNull(rows.get(table))));
-                workerOfTable.put(table.name(), worker);
+                ShadowTable shadow = new ShadowTable(table, shadowName, requireNonNull(rows.get(table)));
+                loads.put(table.name(), new Load(shadow, worker));
             }
         }
     }
 
     boolean has(TableName table) {
-        return tables.containsKey(table);
+        return loads.containsKey(table);
     }
 
     /** Whether this import has loaded it with COPY FREEZE. */
@@ -129,10 +130,10 @@ public final class ShadowTableLoader {
 
     /** May be called from any thread. */
     void copy(TableMapping destination, List<byte[]> lines) {
-        ShadowTable shadow = requireNonNull(tables.get(destination.target().name()));
-        Worker worker = requireNonNull(workerOfTable.get(destination.target().name()));
+        Load load = requireNonNull(loads.get(destination.target().name()));
+        Worker worker = load.worker();
         synchronized (worker) {
-            worker.writer.load(destination, shadow.shadowName(), lines);
+            worker.writer.load(destination, load.shadow().shadowName(), lines);
         }
     }
 
@@ -142,7 +143,7 @@ public final class ShadowTableLoader {
      * @param loaded the tables that rows were copied into
      */
     void finish(Set<TableName> loaded, Report report) {
-        if (tables.isEmpty()) {
+        if (loads.isEmpty()) {
             return;
         }
         for (Worker worker : workers) {
@@ -153,9 +154,10 @@ public final class ShadowTableLoader {
             newWorker().sql.run("COMMIT");
         }
         List<Sql> all = workers.stream().map(worker -> worker.sql).toList();
-        new ShadowConstraints(tables.values(), loaded, all).build(report);
+        List<ShadowTable> tables = loads.values().stream().map(Load::shadow).toList();
+        new ShadowConstraints(tables, loaded, all).build(report);
         close();
-        for (ShadowTable shadow : tables.values()) {
+        for (ShadowTable shadow : tables) {
             TableName name = shadow.table().name();
             Sql onTable = sql.about(name);
             onTable.texts(NOT_NULL_RENAMES, Sql.quote(shadow.shadowName()), Sql.quote(name))
@@ -166,8 +168,7 @@ public final class ShadowTableLoader {
             finishColumns.accept(shadow.table());
             frozen.add(name);
         }
-        tables.clear();
-        workerOfTable.clear();
+        loads.clear();
     }
 
     /** Whether there may be tables to drop if the import does not commit. */
