@@ -1,6 +1,7 @@
 package dev.recordferry.model;
 
 import java.util.List;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,6 +21,9 @@ public record Constraint(
         String definition,
         @Nullable TableName references,
         List<String> referencedColumns) {
+
+    /** A name or a string in any engine's quotes. One with a doubled quote matches in two parts. */
+    private static final Pattern QUOTED = Pattern.compile("\"[^\"]*\"|`[^`]*`|'[^']*'");
 
     /** Listed in an order in which they can be created. */
     public enum Kind {
@@ -43,11 +47,19 @@ public record Constraint(
 
     /** Whether it is a PERIOD foreign key, whose last column the parent's rows must cover rather than equal. */
     public boolean temporal() {
-        return kind == Kind.FOREIGN_KEY
-                && definition.replaceAll("\"[^\"]*\"", "").contains(", PERIOD ");
+        return kind == Kind.FOREIGN_KEY && hasKeywords(", PERIOD ");
+    }
+
+    /** Whether it is a key whose periods must not overlap, rather than differ. PostgreSQL gives it a GiST index, not a B-tree. */
+    public boolean withoutOverlaps() {
+        return unique() && hasKeywords(" WITHOUT OVERLAPS)");
     }
 
     public boolean index() {
         return kind == Kind.INDEX || kind == Kind.UNIQUE_INDEX;
+    }
+
+    private boolean hasKeywords(String keywords) {
+        return QUOTED.matcher(definition).replaceAll("").contains(keywords);
     }
 }

@@ -101,7 +101,7 @@ public final class DeferredChanges {
     /** A non-unique index, for finding rows while the unique one is deferred. */
     static Constraint interimIndex(Constraint unique) {
         String name = INTERIM_INDEX + Identifiers.digest(unique.name());
-        String key = unique.definition().contains(" WITHOUT OVERLAPS)")
+        String key = unique.withoutOverlaps()
                 ? "KEY (" + Sql.quote(unique.columns()) + ")"
                 : unique.definition().substring(unique.definition().indexOf("KEY "));
         return new Constraint(name, Constraint.Kind.INDEX, unique.columns(), unique.plain(), key, null, List.of());

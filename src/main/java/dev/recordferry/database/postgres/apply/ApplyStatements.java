@@ -173,8 +173,7 @@ record ApplyStatements(TargetTables tables, CascadedDeletes cascades) {
     private static @Nullable String addHighestKey(StagingTable stage, List<Cte> ctes) {
         Column first = stage.destination().keyColumns().get(0);
         boolean gist = stage.target().constraints().stream()
-                .anyMatch(each ->
-                        each.columns().equals(stage.key()) && each.definition().contains(" WITHOUT OVERLAPS)"));
+                .anyMatch(each -> each.columns().equals(stage.key()) && each.withoutOverlaps());
         if (!first.type().holds(Kind.INTEGER)
                 || !stage.key().equals(stage.target().key())
                 || gist) {

@@ -3,7 +3,6 @@ package dev.recordferry.database.postgres.ddl;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.model.Constraint;
 import dev.recordferry.model.TableName;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
@@ -11,9 +10,8 @@ import java.util.regex.Pattern;
  * retried with the other constraints, which reports why.
  */
 record ShadowIndex(TableName table, Constraint constraint, long rows) {
-    /** A key that is nothing but a unique index on its columns. */
-    private static final Pattern PLAIN_KEY =
-            Pattern.compile("(PRIMARY KEY|UNIQUE) (\\([^()]+(?<! WITHOUT OVERLAPS)\\))");
+    /** A key with no clause but its list of columns. */
+    private static final Pattern KEY_ON_COLUMNS = Pattern.compile("(PRIMARY KEY|UNIQUE) \\([^()]+\\)");
 
     /**
      * Runs that fit into the processor's cache sort in two thirds of the time. Memory that grows with the root of the
@@ -26,11 +24,12 @@ record ShadowIndex(TableName table, Constraint constraint, long rows) {
 
     /** False if its statement locks the table against other index builds. */
     boolean sharesTable() {
-        return constraint.index() || plainKey().matches();
+        return constraint.index() || isPlainKey();
     }
 
-    private Matcher plainKey() {
-        return PLAIN_KEY.matcher(constraint.definition());
+    /** Whether it is a key that is nothing but a unique B-tree on its columns. */
+    private boolean isPlainKey() {
+        return KEY_ON_COLUMNS.matcher(constraint.definition()).matches() && !constraint.withoutOverlaps();
     }
 
     /**
@@ -39,13 +38,13 @@ record ShadowIndex(TableName table, Constraint constraint, long rows) {
      * @param oneCore whether the other builds keep the server busy, so that parallel workers would only add work
      */
     boolean build(Sql sql, boolean oneCore) {
-        Matcher key = plainKey();
-        boolean isKey = key.matches();
+        boolean isKey = isPlainKey();
         if (oneCore && (isKey || constraint.definition().startsWith("USING btree"))) {
             sql.run(SMALL_SERIAL_SORT.formatted(rows));
         }
         String create = isKey
-                ? "CREATE UNIQUE INDEX " + Sql.quote(constraint.name()) + " ON " + Sql.quote(table) + key.group(2)
+                ? "CREATE UNIQUE INDEX %s ON %s (%s)"
+                        .formatted(Sql.quote(constraint.name()), Sql.quote(table), Sql.quote(constraint.columns()))
                 : ConstraintDdl.add(table, constraint, true);
         boolean built = sql.tryInAutoCommit(create).isEmpty();
         sql.run("RESET max_parallel_maintenance_workers; RESET maintenance_work_mem");
