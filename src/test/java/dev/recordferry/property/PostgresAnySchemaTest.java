@@ -1,6 +1,6 @@
 package dev.recordferry.property;
 
-import dev.recordferry.database.RowWriter;
+import dev.recordferry.testing.BulkRows;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -14,13 +14,9 @@ class PostgresAnySchemaTest extends AnySchemaContract {
 
     @ParameterizedTest(name = "seed {0}")
     @MethodSource("seeds")
+    @BulkRows(1)
     void throughBulkLoads(long seed) {
-        System.setProperty(RowWriter.BULK_ROWS, "1");
-        try {
-            intoATargetWithItsOwnCopyOfTheSchema(seed);
-        } finally {
-            System.clearProperty(RowWriter.BULK_ROWS);
-        }
+        intoATargetWithItsOwnCopyOfTheSchema(seed);
     }
 
     private static final class Postgres implements Dialect {

@@ -2,7 +2,7 @@ package dev.recordferry.sync;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.recordferry.database.RowWriter;
+import dev.recordferry.testing.BulkRows;
 import dev.recordferry.testing.SyncTest;
 import java.util.List;
 import java.util.Map;
@@ -29,16 +29,12 @@ abstract class AfterImportContract extends SyncTest {
     }
 
     @Test
+    @BulkRows(1)
     void filesRunOnNewTablesAndVerifyKnowsWhatTheyWrote() {
         hooks("\uFEFF-- it's ours;\r\nUPDATE hook SET url = 'sink;?' /* ; */ WHERE id IN (SELECT id FROM note);;\r\n"
                 + harmfulSettings());
         sync.write("more.sql", "DELETE FROM hook WHERE id = 2;\nINSERT INTO hook VALUES (9, 'own') -- the end");
-        System.setProperty(RowWriter.BULK_ROWS, "1");
-        try {
-            sync.importer("afterImport", "after.sql, more.sql").ferry().says("Ran after.sql, which wrote hook.");
-        } finally {
-            System.clearProperty(RowWriter.BULK_ROWS);
-        }
+        sync.importer("afterImport", "after.sql, more.sql").ferry().says("Ran after.sql, which wrote hook.");
         assertThat(target.rows("SELECT * FROM hook")).containsExactlyInAnyOrder("1|sink;?", "9|own");
         assertThat(target.rows("SELECT id FROM delivery")).containsExactly("1");
         sync.command("verify").succeeded().says("by key only, since afterImport writes it", "1 missing (id=2)");

@@ -2,7 +2,7 @@ package dev.recordferry.sync;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.recordferry.database.RowWriter;
+import dev.recordferry.testing.BulkRows;
 import dev.recordferry.testing.Engine;
 import dev.recordferry.testing.Sync;
 import java.nio.file.Path;
@@ -70,6 +70,7 @@ class PostgresRenamesTest extends RenamesContract {
     }
 
     @Test
+    @BulkRows(100)
     void bulkLoadsUseTheNewNamesAndFill() {
         source.run("""
                 CREATE SCHEMA app;
@@ -86,12 +87,7 @@ class PostgresRenamesTest extends RenamesContract {
                 .importer("tables.*.fill.token", "gen_random_uuid()")
                 .importer("tables.friends.fill.code", "t.id");
 
-        System.setProperty(RowWriter.BULK_ROWS, "100");
-        try {
-            sync.ferry();
-        } finally {
-            System.clearProperty(RowWriter.BULK_ROWS);
-        }
+        sync.ferry();
 
         assertThat(target.rows("SELECT count(DISTINCT token), max(code::int) FROM next.t JOIN next.notes USING (id)"))
                 .containsExactly("200|200");

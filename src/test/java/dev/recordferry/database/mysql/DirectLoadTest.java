@@ -2,18 +2,18 @@ package dev.recordferry.database.mysql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.recordferry.database.RowWriter;
+import dev.recordferry.testing.BulkRows;
 import dev.recordferry.testing.Engine;
 import dev.recordferry.testing.Result;
 import dev.recordferry.testing.Sync;
 import dev.recordferry.testing.SyncTest;
 import java.nio.file.Path;
 import java.util.List;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** A large load into tables that migrations built, or into none. */
+@BulkRows(10)
 class DirectLoadTest extends SyncTest {
     @Override
     protected Sync newSync(Path folder) {
@@ -22,18 +22,12 @@ class DirectLoadTest extends SyncTest {
 
     @BeforeEach
     void createTables() {
-        System.setProperty(RowWriter.BULK_ROWS, "10");
         sync.both("""
                 CREATE TABLE author (id int PRIMARY KEY, email varchar(9) UNIQUE);
                 CREATE TABLE post (id int PRIMARY KEY, author int, FOREIGN KEY (author) REFERENCES author (id) ON DELETE CASCADE);
                 CREATE TABLE visit (post int)""");
         source.run("INSERT INTO author " + values(30, "(%d, 'a%d')") + "; INSERT INTO post " + values(30, "(%d, %d)")
                 + "; INSERT INTO visit " + values(30, "(7)"));
-    }
-
-    @AfterEach
-    void restoreTheThreshold() {
-        System.clearProperty(RowWriter.BULK_ROWS);
     }
 
     @Test

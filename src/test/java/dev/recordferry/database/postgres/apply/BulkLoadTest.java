@@ -2,19 +2,19 @@ package dev.recordferry.database.postgres.apply;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.recordferry.database.RowWriter;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.database.watchdog.Watchdog;
+import dev.recordferry.testing.BulkRows;
 import dev.recordferry.testing.PostgresServer;
 import dev.recordferry.testing.Result;
 import dev.recordferry.testing.SyncTest;
 import java.util.List;
 import java.util.Locale;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** A large load into tables that the target's own migrations built. */
+@BulkRows(100)
 class BulkLoadTest extends SyncTest {
     private static final String SHOP = """
             CREATE TABLE customers (id int PRIMARY KEY, email text NOT NULL UNIQUE);
@@ -37,14 +37,8 @@ class BulkLoadTest extends SyncTest {
             WHERE relnamespace = 'public'::regnamespace AND relname !~ '^recordferry'
             ORDER BY 1""";
 
-    @BeforeEach
-    void lowerTheThreshold() {
-        System.setProperty(RowWriter.BULK_ROWS, "100");
-    }
-
     @AfterEach
-    void restoreTheThreshold() {
-        System.clearProperty(RowWriter.BULK_ROWS);
+    void restoreTheWatchdog() {
         System.clearProperty(Watchdog.TICK_MILLIS);
     }
 

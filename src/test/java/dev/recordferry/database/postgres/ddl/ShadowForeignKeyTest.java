@@ -2,14 +2,13 @@ package dev.recordferry.database.postgres.ddl;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.recordferry.database.RowWriter;
+import dev.recordferry.testing.BulkRows;
 import dev.recordferry.testing.PostgresServer;
 import dev.recordferry.testing.SyncTest;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** Foreign keys between large new tables, which are validated before those tables get their names. */
+@BulkRows(100)
 class ShadowForeignKeyTest extends SyncTest {
     private static final String CYCLE = """
             CREATE TABLE teams (id int PRIMARY KEY, lead int DEFAULT 1);
@@ -22,16 +21,6 @@ class ShadowForeignKeyTest extends SyncTest {
             FROM pg_constraint WHERE contype = 'f' ORDER BY 1""";
     private static final String TABLES =
             "SELECT relname FROM pg_class WHERE relkind = 'r' AND relnamespace = 'public'::regnamespace AND relname !~ '^recordferry_(ledger|runs|failure)'";
-
-    @BeforeEach
-    void lowerTheThreshold() {
-        System.setProperty(RowWriter.BULK_ROWS, "100");
-    }
-
-    @AfterEach
-    void restoreTheThreshold() {
-        System.clearProperty(RowWriter.BULK_ROWS);
-    }
 
     @Test
     void eachEndsAsTheSourceDefinesIt() {
