@@ -237,7 +237,8 @@ final class BulkLoad {
             sql.run("DROP TABLE " + copy.earlierRows());
         });
         long step = rows / Math.max(1, indexes.size() + foreignKeys.size());
-        try (Report.Progress progress = report.progress("Indexing", rows)) {
+        String phase = foreignKeys.isEmpty() ? "Indexing" : "Indexing and validating";
+        try (Report.Progress progress = report.progress(phase, rows)) {
             Runnable advance = () -> progress.advance(step);
             createIndexes(true, advance);
             applyStaged.run();

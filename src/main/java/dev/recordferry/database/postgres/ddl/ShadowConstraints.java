@@ -8,14 +8,17 @@ import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.model.TableName;
 import dev.recordferry.model.runtime.Parallel;
 import dev.recordferry.model.runtime.Report;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 
 /**
  * Builds the indexes of loaded shadow tables, and validates the foreign keys among them, on several connections. A
@@ -54,17 +57,28 @@ final class ShadowConstraints {
     }
 
     void build(Report report) {
-        long rows = tables.stream().mapToLong(ShadowTable::rows).sum();
-        long indexes = tables.stream().mapToLong(table -> indexes(table).size()).sum();
-        try (Report.Progress progress = report.progress("Indexing", rows)) {
-            Runnable afterIndex = () -> progress.advance(rows / indexes);
-            buildFirstIndexes(afterIndex);
-            finishTables(afterIndex);
+        long rows = 0;
+        boolean validates = false;
+        // A table's rows are divided equally among its indexes and foreign keys.
+        Map<TableName, Long> rowsPerStep = new HashMap<>();
+        for (ShadowTable table : tables) {
+            int foreignKeys = foreignKeys(table).size();
+            int steps = indexes(table).size() + foreignKeys;
+            if (steps > 0) {
+                rows += table.rows();
+                validates |= foreignKeys > 0;
+                rowsPerStep.put(table.shadowName(), table.rows() / steps);
+            }
+        }
+        try (Report.Progress progress = report.progress(validates ? "Indexing and validating" : "Indexing", rows)) {
+            Consumer<TableName> afterStep = table -> progress.advance(requireNonNull(rowsPerStep.get(table)));
+            buildFirstIndexes(afterStep);
+            finishTables(afterStep);
         }
     }
 
     /** The largest first. */
-    private void buildFirstIndexes(Runnable afterIndex) {
+    private void buildFirstIndexes(Consumer<TableName> afterStep) {
         List<ShadowIndex> first = tables.stream()
                 .flatMap(table -> indexes(table).stream().filter(index -> comesFirst(table, index)))
                 .sorted(Comparator.comparing(ShadowIndex::sharesTable)
@@ -76,42 +90,59 @@ final class ShadowConstraints {
             if (index.build(sql, getsOneCore(index))) {
                 keys.add(index);
             }
-            afterIndex.run();
+            afterStep.accept(index.table());
         });
         keys.forEach(key -> key.addKey(connections.get(0)));
     }
 
-    private void finishTables(Runnable afterIndex) {
+    private void finishTables(Consumer<TableName> afterStep) {
         List<Rest> rests = tables.stream()
                 .map(table -> new Rest(
                         table.rows(),
                         indexes(table).stream()
                                 .filter(not(index -> comesFirst(table, index)))
                                 .toList(),
-                        addForeignKeysNotValid(table)))
+                        addForeignKeysNotValid(table, afterStep)))
                 .sorted(Comparator.comparingLong(Rest::weight).reversed())
                 .toList();
         Queue<ShadowForeignKey> violated = new ConcurrentLinkedQueue<>();
         inParallel(rests, (rest, sql) -> {
             for (ShadowIndex index : rest.indexes()) {
                 index.build(sql, getsOneCore(index));
-                afterIndex.run();
+                afterStep.accept(index.table());
             }
-            rest.foreignKeys().stream().filter(key -> !key.validate(sql)).forEach(violated::add);
+            for (ShadowForeignKey key : rest.foreignKeys()) {
+                if (!key.validate(sql)) {
+                    violated.add(key);
+                }
+                afterStep.accept(key.child().shadowName());
+            }
         });
         // Only now, since a drop locks the parent too, and could deadlock with its validation.
         violated.forEach(key -> key.drop(connections.get(0)));
     }
 
+    /** Returns those that were added, and so are left to validate. */
+    private List<ShadowForeignKey> addForeignKeysNotValid(ShadowTable child, Consumer<TableName> afterStep) {
+        List<ShadowForeignKey> added = new ArrayList<>();
+        for (ShadowForeignKey key : foreignKeys(child)) {
+            if (key.addNotValid(connections.get(0))) {
+                added.add(key);
+            } else {
+                afterStep.accept(child.shadowName());
+            }
+        }
+        return added;
+    }
+
     /** Leaves out those that the source has not validated itself. */
-    private List<ShadowForeignKey> addForeignKeysNotValid(ShadowTable child) {
+    private List<ShadowForeignKey> foreignKeys(ShadowTable child) {
         if (!loaded.containsKey(child.table().name())) {
             return List.of();
         }
         return child.table().foreignKeys().stream()
                 .filter(key -> loaded.containsKey(key.references()) && key.enforced() && !ConstraintDdl.notValid(key))
                 .map(key -> new ShadowForeignKey(child, key, requireNonNull(loaded.get(key.references()))))
-                .filter(key -> key.addNotValid(connections.get(0)))
                 .toList();
     }
 

@@ -2,9 +2,16 @@ package dev.recordferry.database.postgres.ddl;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.recordferry.app.Ferry;
+import dev.recordferry.importer.plan.ImportOptions;
+import dev.recordferry.model.runtime.Report;
 import dev.recordferry.testing.BulkRows;
 import dev.recordferry.testing.PostgresServer;
 import dev.recordferry.testing.SyncTest;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Test;
 
 /** Foreign keys between large new tables, which are validated before those tables get their names. */
@@ -42,6 +49,28 @@ class ShadowForeignKeyTest extends SyncTest {
         String addedEarly =
                 "SELECT conname FROM pg_constraint k, pg_attrdef d WHERE contype = 'f' AND adrelid = 'teams'::regclass AND k.oid < d.oid";
         assertThat(target.rows(addedEarly)).containsExactlyInAnyOrder("in_team", "led_by", "it's ?");
+    }
+
+    @Test
+    void theProgressCountsEachIndexAndEachValidation() {
+        source.run(CYCLE + "; INSERT INTO people SELECT n, 1 FROM generate_series(201, 900) n");
+        sync.export();
+        Map<String, List<Long>> steps = new ConcurrentHashMap<>();
+        Report report = new Report() {
+            @Override
+            public void line(String text) {}
+
+            @Override
+            public Progress progress(String step, long total, String unit) {
+                return steps.computeIfAbsent(step + " " + total, name -> new CopyOnWriteArrayList<>())::add;
+            }
+        };
+
+        try (Ferry ferry = new Ferry(sync.settings(), title -> report)) {
+            ferry.importers(null).get(0).importPending(ImportOptions.SCHEDULED);
+        }
+
+        assertThat(steps.get("Indexing and validating 1100")).containsExactlyInAnyOrder(100L, 100L, 300L, 300L, 300L);
     }
 
     @Test
