@@ -80,6 +80,9 @@ public interface Target extends AutoCloseable {
     /** Also discards what was staged. */
     void rollback();
 
+    /** May be called from any thread once the import has failed or was told to stop. Aborts long work, where the engine can. */
+    default void cancel() {}
+
     /** Rolls back what was not committed, and releases the importer's lock. */
     @Override
     void close();

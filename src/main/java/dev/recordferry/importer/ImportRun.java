@@ -84,6 +84,12 @@ public final class ImportRun implements AutoCloseable {
         return failure;
     }
 
+    /** May be called from any thread. The cause is recorded first, so that the errors of cancelled work do not hide it. */
+    void fail(Throwable cause) {
+        failure.record(cause);
+        locked.ifCompleted().ifPresent(Target::cancel);
+    }
+
     boolean dryRun() {
         return options.dryRun();
     }

@@ -136,7 +136,7 @@ public final class Importer {
 
     /** Ends the current import, if there is one, without committing it. */
     public void fail(Throwable failure) {
-        Optional.ofNullable(current).ifPresent(run -> run.failure().record(failure));
+        Optional.ofNullable(current).ifPresent(run -> run.fail(failure));
     }
 
     /** The route's idempotent repository. */

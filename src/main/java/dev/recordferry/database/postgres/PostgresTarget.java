@@ -70,6 +70,7 @@ final class PostgresTarget implements Target {
         Sql sql = connections.open(LockConflicts.alwaysThrown(connections::failed));
         return sql.closeOnFailure(() -> {
             sql.run(Connections.TCP_KEEPALIVE);
+            Connections.abortOnDisconnect(sql);
             AdvisoryLock.ofImporter(importer).take(sql, connections.describe(), report);
             sql.run("""
                     SET default_transaction_isolation = 'read committed'; SET lock_timeout = '2min'; SET random_page_cost = 1.1;
@@ -158,6 +159,12 @@ final class PostgresTarget implements Target {
         writer.discard();
         sql.rollback();
         newTables.clear();
+    }
+
+    /** The import's own connection is left alone, since it has to drop the shadow tables and record the failure. */
+    @Override
+    public void cancel() {
+        newTables.shadowTables().abort();
     }
 
     /** Shadow tables are dropped while the lock is still held, or else by the next import. */

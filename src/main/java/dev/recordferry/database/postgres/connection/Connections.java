@@ -100,6 +100,15 @@ public final class Connections {
         });
     }
 
+    /**
+     * Has the server abort the session's statement once this process is gone, instead of running it to its end under its
+     * locks. PostgreSQL 13 lacks the setting, and a server on Windows refuses it. Call it in auto-commit mode.
+     */
+    public static void abortOnDisconnect(Sql sql) {
+        sql.tryInAutoCommit(
+                "SELECT set_config(name, '1s', false) FROM pg_settings WHERE name = 'client_connection_check_interval'");
+    }
+
     private static String timeouts(Duration timeout) {
         return TIMEOUTS.formatted(timeout.toMillis());
     }

@@ -20,6 +20,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.function.ToLongFunction;
 
@@ -62,7 +63,7 @@ public final class ShadowTableLoader {
     private final String legacyPrefix;
 
     private final Map<TableName, Load> loads = new LinkedHashMap<>();
-    private final List<Worker> workers = new ArrayList<>();
+    private final List<Worker> workers = new CopyOnWriteArrayList<>();
     private final Set<TableName> frozen = new HashSet<>();
     private Consumer<Table> finishColumns = table -> {};
     private int jobs = 1;
@@ -176,6 +177,14 @@ public final class ShadowTableLoader {
         return begun;
     }
 
+    /**
+     * Makes the load fail, from any thread. The watchdog terminates the session of a connection that is aborted during a
+     * statement. Cancelling the statement would not do: the next one would start.
+     */
+    public void abort() {
+        workers.forEach(worker -> worker.sql.perform(open -> open.abort(Runnable::run)));
+    }
+
     /** Rolls back what the connections have not committed. */
     public void close() {
         workers.forEach(worker -> worker.sql.close());
@@ -186,6 +195,7 @@ public final class ShadowTableLoader {
     private Worker newWorker() {
         Worker worker = new Worker(connections.open());
         workers.add(worker);
+        Connections.abortOnDisconnect(worker.sql);
         worker.sql.run("SET synchronous_commit = off");
         worker.sql.run("BEGIN ISOLATION LEVEL READ COMMITTED");
         return worker;

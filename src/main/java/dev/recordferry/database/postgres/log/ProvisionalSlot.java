@@ -2,6 +2,7 @@ package dev.recordferry.database.postgres.log;
 
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.database.postgres.connection.AdvisoryLock;
+import dev.recordferry.database.postgres.connection.Connections;
 import dev.recordferry.database.read.Polling;
 import dev.recordferry.model.FerryException;
 import java.time.Duration;
@@ -47,10 +48,7 @@ final class ProvisionalSlot implements AutoCloseable {
 
     /** Waits until the transactions that are open now have ended. */
     void createSlot() {
-        // A server that has this setting stops waiting once this process is gone.
-        String checkClient =
-                "SELECT set_config(name, '1s', false) FROM pg_settings WHERE name = 'client_connection_check_interval'";
-        permanent.sql().tryInAutoCommit(checkClient);
+        Connections.abortOnDisconnect(permanent.sql());
         permanent.createTemporary().ifPresentOrElse(temporary -> slot = temporary, permanent::create);
     }
 
