@@ -1,5 +1,6 @@
 package dev.recordferry.capture;
 
+import dev.recordferry.database.versions.FullScanNeededException;
 import dev.recordferry.database.versions.KeyHashes;
 import dev.recordferry.database.versions.KeyRanges;
 import dev.recordferry.database.versions.KeyRanges.Range;
@@ -84,12 +85,12 @@ public final class DeleteSearch {
 
     /**
      * @param added the keys that the state lacks
-     * @throws CountMismatchException unless the deleted keys explain the counts exactly
+     * @throws FullScanNeededException unless the deleted keys explain the counts exactly
      */
     LineReader find(Spool added) {
         source.ranges().ifPresentOrElse(counts -> byRanges(counts, added), () -> byHashesOrKeys(added));
         if (allShards().anyMatch(shard -> expected[shard] - found.get(shard) != now[shard])) {
-            throw new CountMismatchException(table);
+            throw FullScanNeededException.countMismatch(table);
         }
         return deleted.read().thenRun(deleted::close);
     }
@@ -132,7 +133,7 @@ public final class DeleteSearch {
                 key -> wanted.get(hashes.bucketOf(key, buckets)),
                 key -> lacking.decrementAndGet(hashes.bucketOf(key, buckets)));
         if (IntStream.range(0, buckets).anyMatch(bucket -> lacking.get(bucket) != 0)) {
-            throw new CountMismatchException(table);
+            throw FullScanNeededException.countMismatch(table);
         }
         Arrays.setAll(now, shard -> expected[shard] - found.get(shard));
     }

@@ -3,8 +3,8 @@ package dev.recordferry.exporter;
 import static java.util.Objects.requireNonNull;
 
 import dev.failsafe.RetryPolicy;
-import dev.recordferry.capture.CountMismatchException;
 import dev.recordferry.database.SnapshotLostException;
+import dev.recordferry.database.versions.FullScanNeededException;
 import dev.recordferry.exporter.pack.PackedFile;
 import dev.recordferry.exporter.plan.ExportContext;
 import dev.recordferry.exporter.plan.ExportOptions;
@@ -59,7 +59,7 @@ public final class Exporter {
     private ExportRecorder.Result exportReadingAllIfInDoubt(ExportOptions options, Runnable route) {
         try {
             return exportRetrying(options, false, route);
-        } catch (CountMismatchException doubt) {
+        } catch (FullScanNeededException doubt) {
             context.report().line(doubt.getMessage() + " Reading all rows instead.");
             return exportRetrying(options, true, route);
         }

@@ -44,22 +44,20 @@ record PostgresKeyHashes(
 
     @Override
     public LineReader counts(int buckets) {
-        return copy("SELECT " + bucket(buckets) + ", count(*) FROM " + rows.from() + " GROUP BY 1");
+        String query = "SELECT " + bucket(buckets) + ", count(*) FROM " + rows.from() + " GROUP BY 1";
+        return metered.apply(snapshot.copyGroups(table, query, rows.from()));
     }
 
     @Override
     public LineReader keys(BitSet wanted, int buckets) {
         String bits = HexFormat.of().formatHex(Arrays.copyOf(wanted.toByteArray(), buckets / 8 + 1));
         String isWanted = "get_bit('\\x" + bits + "'::bytea, " + bucket(buckets) + ") = 1";
-        return copy("SELECT " + Sql.quote(table.key()) + " FROM "
-                + rows.and(isWanted).from());
+        String query = "SELECT " + Sql.quote(table.key()) + " FROM "
+                + rows.and(isWanted).from();
+        return metered.apply(snapshot.copy(table, query, rows.from()));
     }
 
     private String bucket(int buckets) {
         return "hashtext(concat_ws(chr(9), " + Sql.quote(table.key()) + ") COLLATE \"C\") & " + (buckets - 1);
-    }
-
-    private LineReader copy(String query) {
-        return metered.apply(snapshot.copy(table, query, rows.from()));
     }
 }

@@ -62,7 +62,9 @@ record PostgresKeyRanges(
         List<TableSlicer.Rows> slices = snapshot.slicer().divide(table, where);
         return (slices.size() > 1 && isStoredInOrder() ? slices : List.of(rows()))
                 .stream()
-                        .<Supplier<LineReader>>map(part -> () -> copy(select + " FROM " + part.from() + " GROUP BY 1"))
+                        .map(part -> select + " FROM " + part.from() + " GROUP BY 1")
+                        .<Supplier<LineReader>>map(
+                                query -> () -> metered.apply(snapshot.copyGroups(table, query, rows().from())))
                         .toList();
     }
 
@@ -82,23 +84,20 @@ record PostgresKeyRanges(
     /** One index scan for each range. */
     @Override
     public LineReader keys(List<Range> ranges) {
-        return copy("""
+        String query = """
                 SELECT found.* FROM unnest(%s, %s) wanted (recordferry_low, recordferry_high),
                 LATERAL (SELECT %s FROM %s OFFSET 0) found""".formatted(
                         array(ranges, Range::low),
                         array(ranges, Range::high),
                         Sql.quote(table.key()),
                         rows().and(column + " BETWEEN recordferry_low AND recordferry_high")
-                                .from()));
+                                .from());
+        return metered.apply(snapshot.copy(table, query, rows().from()));
     }
 
     private static String array(List<Range> ranges, ToLongFunction<Range> end) {
         return ranges.stream()
                 .map(range -> Long.toString(end.applyAsLong(range)))
                 .collect(joining(",", "'{", "}'::int8[]"));
-    }
-
-    private LineReader copy(String query) {
-        return metered.apply(snapshot.copy(table, query, rows().from()));
     }
 }

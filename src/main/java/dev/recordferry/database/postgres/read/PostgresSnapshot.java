@@ -57,6 +57,10 @@ import org.jspecify.annotations.Nullable;
  * snapshot is taken, and the first connection holds those locks to the end.
  */
 public final class PostgresSnapshot implements Snapshot {
+    /** Enough to count 200,000 key ranges. With the default of 4 MB, the server would write most rows to temporary files. */
+    private static final String RAISE_WORK_MEM =
+            "SELECT set_config('work_mem', '32MB', false) WHERE pg_size_bytes(current_setting('work_mem')) < pg_size_bytes('32MB')";
+
     private final Connections connections;
     private final MigrationWatch watch;
     private final Queue<Sql> idle = new ConcurrentLinkedQueue<>();
@@ -303,6 +307,12 @@ public final class PostgresSnapshot implements Snapshot {
         return new CopyReader(sql, query, e -> errors.explainCopy(e, table, from), () -> idle.add(sql));
     }
 
+    /** The same for a query that counts rows in many groups. */
+    LineReader copyGroups(Table table, String query, String from) {
+        Sql sql = requireNonNullElseGet(idle.poll(), this::importSnapshot);
+        return new CopyReader(sql, query, e -> errors.explainGrouping(e, table, from), () -> idle.add(sql));
+    }
+
     /** In a transaction that is never committed. The table's other readers wait until it ends. */
     private LineReader copyDespitePolicies(TableName table, String query) {
         Sql sql = connections.open(e -> errors.explain(e, table));
@@ -324,7 +334,7 @@ public final class PostgresSnapshot implements Snapshot {
 
     private Sql connect() {
         Sql sql = watch.add(connections.open(e -> errors.explain(e, null)));
-        sql.run(Connections.EXTENSIONS_ON_PATH);
+        sql.run(RAISE_WORK_MEM + "; " + Connections.EXTENSIONS_ON_PATH);
         return sql;
     }
 }

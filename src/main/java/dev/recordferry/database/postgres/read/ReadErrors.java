@@ -6,6 +6,7 @@ import dev.recordferry.database.SnapshotLostException;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.database.postgres.connection.Connections;
 import dev.recordferry.database.read.SnapshotErrors;
+import dev.recordferry.database.versions.FullScanNeededException;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
@@ -14,6 +15,16 @@ import org.jspecify.annotations.Nullable;
 
 /** Says why a statement under a snapshot failed, without quoting a value. */
 record ReadErrors(Connections connections, MigrationWatch watch) {
+    private static final String TEMP_FILE_LIMIT_EXCEEDED = "53400";
+
+    /** Reading all rows needs no temporary files on the server, as counting them in groups may. */
+    FerryException explainGrouping(SQLException e, Table table, String from) {
+        return TEMP_FILE_LIMIT_EXCEEDED.equals(e.getSQLState())
+                ? new FullScanNeededException(
+                        "The search for deleted rows of " + table.name() + " exceeded the source's temp_file_limit")
+                : explainCopy(e, table, from);
+    }
+
     /** The failure has aborted its transaction, and perhaps with it the snapshot, so the search takes a new one. */
     FerryException explainCopy(SQLException e, Table table, String from) {
         if (!InvalidBytes.caused(e)) {

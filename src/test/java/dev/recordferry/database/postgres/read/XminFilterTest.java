@@ -59,6 +59,29 @@ class XminFilterTest {
         }
     }
 
+    @Test
+    void deletesAreFoundOnASourceThatAllowsNoTemporaryFiles() {
+        try (Sync sync = new Sync(Engine.POSTGRES, folder)) {
+            String set = "DO $$ BEGIN EXECUTE format('ALTER DATABASE %%I SET %s', current_database()); END $$";
+            sync.source.run(
+                    "CREATE TABLE t AS SELECT n AS id FROM generate_series(1, 750000) n; ALTER TABLE t ADD PRIMARY KEY (id)");
+            for (String setting :
+                    List.of("work_mem = 512", "temp_file_limit = 0", "max_parallel_workers_per_gather = 0")) {
+                sync.source.run(set.formatted(setting));
+            }
+            sync.export();
+
+            sync.source.run("DELETE FROM t WHERE id = 7");
+            sync.export().says("Read 0 rows", "1 deleted");
+
+            // A sort of these rows needs more memory than the export allows itself.
+            sync.source.run(set.formatted("enable_hashagg = off"));
+            sync.source.run("DELETE FROM t WHERE id = 8");
+            sync.export().says("exceeded the source's temp_file_limit. Reading all rows instead.", "1 deleted");
+            assertThat(sync.sent()).containsExactly("{\"id\":8}");
+        }
+    }
+
     /** Nearly empty pages make the table large enough for slices. The statistics then choose how it is counted. */
     @Test
     void deletesAreFoundWhetherOrNotTheStatisticsShowThem() {
