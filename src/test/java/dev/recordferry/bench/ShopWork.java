@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -218,20 +219,26 @@ final class ShopWork {
                 scan.name,
                 "CREATE SUBSCRIPTION builtin CONNECTION '" + bench.source.uri(shop)
                         + "' PUBLICATION builtin WITH (copy_data = false, enabled = false)");
-        List<Double> ours = new ArrayList<>();
-        List<Double> builtIn = new ArrayList<>();
+        Map<Start, List<Double>> ours = new EnumMap<>(Start.class);
+        Map<Start, List<Double>> builtIn = new EnumMap<>(Start.class);
         for (int run = 0; run < runs; run++) {
-            change(10);
-            // The last change, by whose arrival the subscriber is known to have caught up.
-            String last = "'LAST " + run + "'";
-            bench.source.run(shop, "UPDATE products SET sku = " + last + " WHERE id = 1");
-            ours.add(log.sync(Start.LAUNCHER));
-            builtIn.add(bench.time("built-in replication", () -> replicateUntil(last)));
+            for (Start start : Start.values()) {
+                change(10);
+                // The last change, by whose arrival the subscriber is known to have caught up.
+                String last = "'LAST " + day + "'";
+                bench.source.run(shop, "UPDATE products SET sku = " + last + " WHERE id = 1");
+                ours.computeIfAbsent(start, any -> new ArrayList<>()).add(log.sync(start));
+                builtIn.computeIfAbsent(start, any -> new ArrayList<>())
+                        .add(bench.time("built-in replication", () -> replicateUntil(last)));
+            }
         }
         bench.target.run(scan.name, "DROP SUBSCRIPTION builtin");
         bench.requireEqual(shop, log.name, scan.name);
-        figures.ratio(
-                "10% backlog, log, launcher", Figures.median(ours), "built-in replication", Figures.median(builtIn));
+        ours.forEach((start, times) -> figures.ratio(
+                "10% backlog, log" + start.label,
+                Figures.median(times),
+                "built-in replication",
+                Figures.median(builtIn.get(start))));
     }
 
     private void replicateUntil(String sku) {

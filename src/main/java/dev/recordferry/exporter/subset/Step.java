@@ -62,7 +62,7 @@ final class Step implements AutoCloseable {
                 && referenced.constraints().stream()
                         .anyMatch(key -> key.unique()
                                 && key.plain()
-                                && !key.definition().contains("WITHOUT OVERLAPS")
+                                && !key.withoutOverlaps()
                                 && edge.referenced().containsAll(key.columns()));
         leadsToKey = !down
                 && uniqueParent
