@@ -5,7 +5,6 @@ import dev.recordferry.database.versions.KeyHashes;
 import dev.recordferry.database.versions.KeyRanges;
 import dev.recordferry.database.versions.KeyRanges.Range;
 import dev.recordferry.model.LineReader;
-import dev.recordferry.model.Lines;
 import dev.recordferry.model.TableName;
 import dev.recordferry.model.runtime.JitPolicy;
 import dev.recordferry.storage.scratch.Scratch;
@@ -28,7 +27,8 @@ import java.util.stream.LongStream;
  *
  * <ol>
  *   <li>Dense integer keys are counted by ranges. Keys are read only where the {@link RangeCounts} do not tell which are gone.
- *   <li>Other keys are counted by hash buckets, and read for the buckets that fall short. That needs the whole state.
+ *   <li>Other keys, and those of crowded ranges, are counted by {@link HashBuckets}, and read for the buckets that fall
+ *       short. That needs the whole state.
  *   <li>All keys are read.
  * </ol>
  *
@@ -50,17 +50,6 @@ public final class DeleteSearch {
     }
 
     private static final int RANGES_PER_QUERY = 20_000;
-
-    /** So at most a sixteenth of the keys are read, unless a limit applies. */
-    private static final int BUCKETS_PER_DELETE = 16;
-
-    /** More would not fit into a server's default memory for a query. */
-    private static final int MAX_BUCKETS = 1 << 16;
-
-    /** With fewer rows in each bucket, counts would cost about as much as keys. */
-    private static final int MIN_ROWS_PER_BUCKET = 8;
-
-    private static final int MIN_BUCKETS = 256;
 
     private final TableName table;
     private final ShardedIndex last;
@@ -101,44 +90,55 @@ public final class DeleteSearch {
     }
 
     private void byHashesOrKeys(Spool added) {
-        JitPolicy.expect(source.rows());
-        long deletes = LongStream.of(expected).sum() - source.rows();
-        long ideal = Math.max(MIN_BUCKETS, 2 * BUCKETS_PER_DELETE * deletes);
-        int buckets = Integer.highestOneBit(
-                (int) Math.min(ideal, Math.min(MAX_BUCKETS, source.rows() / MIN_ROWS_PER_BUCKET)));
-        long shardsNeeded = deletes + allShards().filter(last::isLoaded).count();
-        Optional<KeyHashes> hashes = deletes > 0 && buckets >= 2 * deletes && 2 * shardsNeeded >= now.length
-                ? source.hashes()
-                : Optional.empty();
-        hashes.ifPresentOrElse(found -> byHashes(found, buckets, added), this::byKeys);
+        hashes().ifPresentOrElse(hashes -> byHashes(hashes, added), this::byKeys);
     }
 
-    private void byHashes(KeyHashes hashes, int buckets, Spool added) {
-        AtomicLongArray lacking = new AtomicLongArray(buckets);
-        hashes.counts(buckets).forEach(line -> {
-            long rows = KeyShards.leadingInteger(line, Lines.fieldStart(line, 1), line.length);
-            lacking.set((int) KeyShards.leadingInteger(line), -rows);
-        });
-        Consumer<byte[]> count = key -> lacking.incrementAndGet(hashes.bucketOf(key, buckets));
-        added.read().forEach(count);
-        last.forEach(allShards(), shard -> last.shard(shard).forEachKey(count));
+    /** Empty unless they are worth the whole state: at least half of it must be needed in any case. */
+    private Optional<KeyHashes> hashes() {
+        long all = LongStream.of(expected).sum();
+        long loaded = allShards()
+                .filter(last::isLoaded)
+                .mapToLong(shard -> expected[shard])
+                .sum();
+        double needed = loaded + (double) missing() * all / expected.length;
+        return missing() > 0 && source.rows() >= HashBuckets.MIN_ROWS && 2 * needed >= all
+                ? source.hashes()
+                : Optional.empty();
+    }
 
-        BitSet wanted = new BitSet();
-        IntStream.range(0, buckets).filter(bucket -> lacking.get(bucket) > 0).forEach(wanted::set);
-        hashes.keys(wanted, buckets)
-                .forEach(key -> last.shard(last.shards().of(key)).markPresent(key));
-        collectUnseen(
-                allShards(),
-                KeyIndex.ALL_INTEGERS,
-                key -> wanted.get(hashes.bucketOf(key, buckets)),
-                key -> lacking.decrementAndGet(hashes.bucketOf(key, buckets)));
-        if (IntStream.range(0, buckets).anyMatch(bucket -> lacking.get(bucket) != 0)) {
-            throw FullScanNeededException.countMismatch(table);
+    /** The deleted rows that are still to be found. */
+    private long missing() {
+        return allShards()
+                        .mapToLong(shard -> expected[shard] - found.get(shard))
+                        .sum()
+                - source.rows();
+    }
+
+    private void byHashes(KeyHashes hashes, Spool added) {
+        JitPolicy.expect(source.rows());
+        try (HashBuckets buckets = new HashBuckets(hashes, source.rows(), missing(), scratch)) {
+            added.read().forEach(buckets::expect);
+            deleted.read().forEach(buckets::deleted);
+            last.forEach(allShards(), shard -> last.shard(shard).forEachKey(buckets::expect));
+            buckets.absent()
+                    .ifPresent(gone -> collectUnseen(allShards(), KeyIndex.ALL_INTEGERS, gone, buckets::deleted));
+
+            BitSet lacking = buckets.lacking();
+            if (!lacking.isEmpty()) {
+                buckets.keys(lacking)
+                        .forEach(key -> last.shard(last.shards().of(key)).markPresent(key));
+                collectUnseen(
+                        allShards(), KeyIndex.ALL_INTEGERS, key -> lacking.get(buckets.of(key)), buckets::deleted);
+            }
+            if (!buckets.addUp()) {
+                throw FullScanNeededException.countMismatch(table);
+            }
         }
         Arrays.setAll(now, shard -> expected[shard] - found.get(shard));
     }
 
     private void byKeys() {
+        JitPolicy.expect(source.rows());
         try (Spool keys = new Spool(scratch)) {
             source.keys().forEach(key -> {
                 now[last.shards().of(key)]++;
@@ -159,7 +159,8 @@ public final class DeleteSearch {
                     key -> true,
                     key -> counts.subtract(KeyShards.leadingInteger(key), -1));
             if (shortShards().findAny().isPresent()) {
-                byKeysOfShortRanges(counts, added);
+                Optional<KeyHashes> better = counts.areTooCrowdedFor(missing()) ? hashes() : Optional.empty();
+                better.ifPresentOrElse(hashes -> byHashes(hashes, added), () -> byKeysOfShortRanges(counts, added));
             }
         }
     }

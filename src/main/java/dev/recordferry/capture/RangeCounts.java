@@ -95,6 +95,19 @@ public final class RangeCounts implements AutoCloseable {
         return rows;
     }
 
+    /**
+     * Whether so many scattered deletes would touch ranges that have over a quarter of all keys, because many keys begin
+     * with the same integer, such as a tenant's id.
+     */
+    boolean areTooCrowdedFor(long deletes) {
+        double all = rows();
+        double touched = firsts().map(this::rows)
+                .filter(keys -> keys > 1 << RANGE_BITS)
+                .mapToDouble(keys -> keys * Math.min(1, deletes * (keys / all)))
+                .sum();
+        return touched > all / 4;
+    }
+
     /** The first integer of each range. */
     LongStream firsts() {
         return LongStream.rangeClosed(lowest, highest).map(range -> range << RANGE_BITS);

@@ -281,6 +281,11 @@ class FilteredScanTest {
         }
 
         @Override
+        public LineReader bucketsOfRows(int buckets) {
+            return keys().map(key -> Integer.toString(bucketOf(key, buckets)).getBytes(UTF_8));
+        }
+
+        @Override
         public LineReader keys(BitSet wanted, int buckets) {
             return keys().filter(key -> wanted.get(bucketOf(key, buckets)));
         }

@@ -6,7 +6,7 @@ import java.util.BitSet;
 /** A table's rows by hash buckets of their whole key, whatever its types. Each query reads the whole table. */
 public interface KeyHashes {
     /**
-     * The bucket in which the source puts this key.
+     * The bucket in which the source puts this key: the low bits of its hash.
      *
      * @param buckets a power of two, as in the other methods
      */
@@ -14,6 +14,9 @@ public interface KeyHashes {
 
     /** For each bucket that has rows, a line with its number and the count of rows. */
     LineReader counts(int buckets);
+
+    /** For each row, a line with its bucket's number. The source needs no memory for that, however many the buckets. */
+    LineReader bucketsOfRows(int buckets);
 
     /** The keys of the rows in the wanted buckets, as lines. */
     LineReader keys(BitSet wanted, int buckets);

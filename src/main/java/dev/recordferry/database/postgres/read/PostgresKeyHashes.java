@@ -49,6 +49,11 @@ record PostgresKeyHashes(
     }
 
     @Override
+    public LineReader bucketsOfRows(int buckets) {
+        return metered.apply(snapshot.copy(table, "SELECT " + bucket(buckets) + " FROM " + rows.from(), rows.from()));
+    }
+
+    @Override
     public LineReader keys(BitSet wanted, int buckets) {
         String bits = HexFormat.of().formatHex(Arrays.copyOf(wanted.toByteArray(), buckets / 8 + 1));
         String isWanted = "get_bit('\\x" + bits + "'::bytea, " + bucket(buckets) + ") = 1";

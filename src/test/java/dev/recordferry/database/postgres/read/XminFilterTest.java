@@ -152,15 +152,22 @@ class XminFilterTest {
                     CREATE TABLE by_text (id text COLLATE blind PRIMARY KEY, n int);
                     INSERT INTO by_text SELECT n || left(E'Aé\\t\\\\😀\\n' || repeat('x', 30), n % 30), n FROM by_uuid;
                     CREATE TABLE by_many (a int8, b bool, c char(4), d bytea, e timestamptz, n int, PRIMARY KEY (a, b, c, d, e));
-                    INSERT INTO by_many SELECT n * 999999999::int8, n % 2 = 0, 'c', int4send(n), now(), n FROM by_uuid""");
+                    INSERT INTO by_many SELECT n * 999999999::int8, n % 2 = 0, 'c', int4send(n), now(), n FROM by_uuid;
+                    CREATE TABLE by_tenant (tenant int, id uuid, n int, PRIMARY KEY (tenant, id));
+                    INSERT INTO by_tenant SELECT n % 20, id, n FROM by_uuid""");
             double all = bytesRead(sync.export());
 
-            for (String table : List.of("by_uuid", "by_text", "by_many")) {
+            List<String> tables = List.of("by_uuid", "by_text", "by_many", "by_tenant");
+            for (String table : tables) {
                 sync.source.run("DELETE FROM " + table + " WHERE n % 499 = 0; UPDATE " + table
                         + " SET n = 0 WHERE n % 100 = 1");
             }
 
-            assertThat(bytesRead(sync.export().says("Read 150 rows"))).isLessThan(all * 0.08);
+            assertThat(bytesRead(sync.export().says("Read 200 rows"))).isLessThan(all * 0.08);
+
+            tables.forEach(table -> sync.source.run("DELETE FROM " + table + " WHERE n % 10 = 3"));
+
+            assertThat(bytesRead(sync.export().says("Read 0 rows"))).isLessThan(all * 0.25);
             sync.importRuns();
             sync.assertSame();
         }
