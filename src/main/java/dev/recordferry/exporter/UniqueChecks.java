@@ -7,6 +7,7 @@ import dev.recordferry.masking.table.TableMask;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Layout;
 import dev.recordferry.model.LineReader;
+import dev.recordferry.model.Lines;
 import dev.recordferry.model.Operation;
 import dev.recordferry.model.Row;
 import dev.recordferry.model.Table;
@@ -14,10 +15,13 @@ import dev.recordferry.model.runtime.BatchReader;
 import dev.recordferry.model.runtime.JitPolicy;
 import dev.recordferry.storage.scratch.DigestSet;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** What must be unique in a table's exported rows although the source does not enforce it: masked values, and a key from the settings. */
@@ -61,10 +65,11 @@ final class UniqueChecks {
         }
         JitPolicy.expect(rows);
         Table narrow = table.withColumns(table.columns().stream()
-                .map(column -> columns.contains(column.name()) ? column : column.withhold())
+                .filter(column -> columns.contains(column.name()))
                 .toList());
-        LineReader lines =
-                shared.bytes().counting(Snapshot.Slice.concat(snapshot.slices(narrow, where, mask.conditions())));
+        LineReader lines = shared.bytes()
+                .counting(Snapshot.Slice.concat(snapshot.slices(narrow, where, mask.conditions())))
+                .map(widening(narrow));
         BatchReader.read(shared.failure(), Layout.ofRows(table), Operation.UPSERT, lines, batch -> batch)
                 .forEachRemaining(batch -> {
                     if (!mask.conditions().isEmpty()) {
@@ -74,6 +79,27 @@ final class UniqueChecks {
                     check(batch.rows());
                 });
         shared.failure().check();
+    }
+
+    /** Adds NULL for the other columns, which would cost the source three bytes each. Row groups stay the last field. */
+    private UnaryOperator<byte[]> widening(Table narrow) {
+        int width = table.columns().size();
+        byte[][] nulls = new byte[width + (mask.conditions().isEmpty() ? 0 : 1)][];
+        Arrays.fill(nulls, Lines.field(null));
+        int[] positions = IntStream.concat(
+                        narrow.columnNames().stream().mapToInt(table.columnNames()::indexOf),
+                        IntStream.range(width, nulls.length))
+                .toArray();
+        return line -> {
+            byte[][] fields = nulls.clone();
+            int start = 0;
+            for (int position : positions) {
+                int end = Lines.fieldEnd(line, start);
+                fields[position] = Arrays.copyOfRange(line, start, end);
+                start = end + 1;
+            }
+            return Lines.joinFields(fields);
+        };
     }
 
     private FerryException badKey(String why) {

@@ -257,6 +257,44 @@ class XminFilterTest {
     }
 
     @Test
+    void aCheckForDuplicatesReadsOnlyItsOwnColumns() {
+        try (Sync sync = new Sync(Engine.POSTGRES, folder).exporter("tables.t.key", "b,d")) {
+            sync.source.run("""
+                    CREATE TABLE t (a int, b int, c int, d int, e int);
+                    INSERT INTO t SELECT 0, n / 10, 0, n % 10, 0 FROM generate_series(1000, 9999) n""");
+            sync.export();
+
+            sync.source.run("UPDATE t SET c = 1 WHERE (b, d) = (100, 1)");
+            assertThat(bytesRead(sync.export().says("Read 1 row"))).isLessThan(9000 * ("100\t1\n".length() + 1));
+
+            sync.source.run("UPDATE t SET d = 2 WHERE (b, d) = (100, 1)");
+            sync.refuses("export", "two rows have the same values");
+        }
+    }
+
+    @Test
+    void aValueThatARowGroupKeepsIsCheckedAgainstTheMasksOfUnwrittenRows() {
+        try (Sync sync = new Sync(Engine.POSTGRES, folder)
+                .exporter("maskSecret", "0123456789abcdef0123456789abcdef")
+                .exporter("tables.people.rows.staff", "staff")
+                .exporter("mask.people.email", "email")
+                .exporter("mask.people.email@staff", "keep")
+                .exporter("mask.people.staff", "keep")) {
+            sync.source.run("""
+                    CREATE TABLE people (id int PRIMARY KEY, email text UNIQUE, staff boolean);
+                    INSERT INTO people SELECT n, n || '@shop.test', n = 1 FROM generate_series(1, 9) n""");
+            sync.ferry();
+            sync.source.run("UPDATE people SET email = 'lead@shop.test' WHERE id = 1");
+            sync.export().says("Read 1 row");
+
+            String masked = sync.target.value("SELECT email FROM people WHERE id = 2");
+            sync.source.run("UPDATE people SET email = '" + masked + "' WHERE id = 1");
+
+            sync.refuses("export", "collide in email");
+        }
+    }
+
+    @Test
     void aNewCollationThatSwapsTheMatchingRowsIsNoticed() {
         try (Sync sync = new Sync(Engine.POSTGRES, folder).exporter("tables.t.where", "v < w")) {
             sync.source.run("""
