@@ -103,7 +103,8 @@ final class TableExport {
         this.filtered = chosen.filtered();
         this.openSlices = new AtomicInteger(slices.size());
         boolean checksAtSource = filtered != null && !filtered.slices().isEmpty();
-        this.checks = new UniqueChecks(shared, mask, estimatedRows() + (checksAtSource ? previousState.entries() : 0));
+        this.checks = new UniqueChecks(
+                shared, mask, estimatedRows() + (checksAtSource ? previousState.entries() : 0), checksAtSource);
         this.afterLastSlice = checksAtSource ? () -> checks.checkAtSource(snapshot, where, masker) : () -> {};
     }
 

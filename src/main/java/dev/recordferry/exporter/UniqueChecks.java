@@ -19,6 +19,7 @@ import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
@@ -30,20 +31,24 @@ final class UniqueChecks {
     private final TableMask mask;
     private final Table table;
     private final List<UniqueCheck> checks = new ArrayList<>();
-    private final Set<String> columns;
+    private final Set<String> columns = new HashSet<>();
     private final long rows;
 
-    UniqueChecks(TableExport.Shared shared, TableMask mask, long rows) {
+    /** @param atSource whether {@link #checkAtSource} is used */
+    UniqueChecks(TableExport.Shared shared, TableMask mask, long rows, boolean atSource) {
         this.shared = shared;
         this.mask = mask;
         this.rows = rows;
         this.table = mask.table();
-        this.columns = new HashSet<>(mask.columnsCheckedForCollisions());
+        Predicate<String> checked = column -> !atSource || mask.needsUnwrittenRows(column);
+        mask.columnsCheckedForCollisions().stream().filter(checked).forEach(columns::add);
         Layout layout = Layout.ofRows(table);
         Supplier<DigestSet> seen = () -> new DigestSet(shared.scratch(), rows);
         for (List<String> unique : mask.uniqueKeys()) {
-            checks.add(new UniqueCheck(layout, unique, seen.get(), () -> mask.collision(unique), null));
-            columns.addAll(unique);
+            if (unique.stream().anyMatch(checked)) {
+                checks.add(new UniqueCheck(layout, unique, seen.get(), () -> mask.collision(unique), null));
+                columns.addAll(unique);
+            }
         }
         if (!table.key().isEmpty() && !table.keyIsEnforced()) {
             Supplier<FerryException> duplicate = () -> badKey("two rows have the same values there");

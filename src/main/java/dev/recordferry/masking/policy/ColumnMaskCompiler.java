@@ -48,7 +48,7 @@ public record ColumnMaskCompiler(Rules rules, ColumnDecisions decisions) {
             }
         }
         boolean hasPlainKey = unique.plainKeys().contains(List.of(column.name()));
-        boolean mayCollide = masker.distinct() == Distinct.BY_HASH && !type.ignoresCase();
+        boolean mayCollide = masker.distinct().byHash() && !type.ignoresCase();
         return new ColumnMask(column.name(), byPath, masker, mustBeUnique && !hasPlainKey && mayCollide);
     }
 

@@ -36,13 +36,13 @@ final class IdentifierRules {
             case BINARY -> {
                 int bytes = Math.min(HASH_BYTES, binarySize(type));
                 ValueMask.OfText mask = value -> ConstantFormat.format("\\x" + hex(keys.hash(value), 2 * bytes), type);
-                yield new CompiledRule(mask, Distinct.byHashIf(bytes >= Long.BYTES));
+                yield new CompiledRule(mask, Distinct.byLongHashIf(bytes >= Long.BYTES));
             }
             case OTHER -> hashOfOther(type, keys);
             default -> {
                 int size = type.requireLength(1);
                 ValueMask.OfText mask = value -> value.isEmpty() ? value : hex(keys.hash(value), size);
-                yield new CompiledRule(mask, Distinct.byHashIf(size >= 2 * Long.BYTES));
+                yield new CompiledRule(mask, Distinct.byLongHashIf(size >= 2 * Long.BYTES));
             }
         };
     }

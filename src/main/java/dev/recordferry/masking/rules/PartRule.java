@@ -64,7 +64,9 @@ record PartRule(Pattern regex, String rule, CompiledRule piece, CompiledRule who
         try {
             CompiledRule shorter = rules.forText(rule, type.sized((type.size() - kept) / spans.size()));
             String masked = replace(value, spans, shorter.mask());
-            return shorter.distinct() == piece.distinct() && type.fits(masked) ? masked : whole.apply(value);
+            return shorter.distinct().byHash() == piece.distinct().byHash() && type.fits(masked)
+                    ? masked
+                    : whole.apply(value);
         } catch (UnsuitableRuleException tooShort) {
             return whole.apply(value);
         }

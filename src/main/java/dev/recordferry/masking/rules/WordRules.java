@@ -36,7 +36,7 @@ final class WordRules {
     static CompiledRule email(ValueType type, MaskKeys keys) {
         int local = type.requireLength(DOMAINS[0].length + 1) - DOMAINS[0].length;
         int tag = Math.min(TAG, local);
-        return fromHash(type, keys, Distinct.byHashIf(tag == TAG), EnglishWords.FINGERPRINT, (high, low, out) -> {
+        return fromHash(type, keys, Distinct.byLongHashIf(tag == TAG), EnglishWords.FINGERPRINT, (high, low, out) -> {
             byte[] first = pick(EnglishWords.LOWER_FIRST_NAMES, low);
             byte[] last = pick(EnglishWords.LOWER_LAST_NAMES, low >>> 20);
             if (first.length + 1 + tag <= local) {
@@ -53,7 +53,8 @@ final class WordRules {
     static CompiledRule username(ValueType type, MaskKeys keys) {
         int size = Math.min(USERNAME, type.requireLength(1));
         int letters = Math.max(1, size - 11);
-        Distinct distinct = Distinct.byHashIf(size >= SHORTEST_UNIQUE_USERNAME);
+        Distinct distinct =
+                size == USERNAME ? Distinct.BY_LONG_HASH : Distinct.byHashIf(size >= SHORTEST_UNIQUE_USERNAME);
         return fromHash(type, keys, distinct, EnglishWords.FINGERPRINT, (high, low, out) -> {
             byte[] name = pick(EnglishWords.SHORT_NAMES, low);
             int length = Math.min(name.length, letters);
@@ -65,7 +66,7 @@ final class WordRules {
     static CompiledRule url(ValueType type, MaskKeys keys) {
         int tag = Math.min(TAG, type.requireLength(SITE.length + 1) - SITE.length);
         Writer url = (high, low, out) -> base32(high, tag, out.add(SITE));
-        return fromHash(type, keys, Distinct.byHashIf(tag == TAG), "", url);
+        return fromHash(type, keys, Distinct.byLongHashIf(tag == TAG), "", url);
     }
 
     private static RowBuffer base32(long bits, int count, RowBuffer out) {

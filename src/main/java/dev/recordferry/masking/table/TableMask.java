@@ -124,6 +124,17 @@ public class TableMask {
                 .toList();
     }
 
+    /**
+     * Whether a run that reads only the written rows must compare this column's masked values with those of all others. A
+     * long hash needs that only in the key, where a collision would lose a row. Elsewhere it would stop the import.
+     */
+    public boolean needsUnwrittenRows(String column) {
+        ColumnMask mask = columns.get(column);
+        boolean longHash = mask != null && mask.masker().distinct() == CompiledRule.Distinct.BY_LONG_HASH;
+        return mayCollide(column)
+                && (!longHash || dependsOnRow(column) || table.key().contains(column));
+    }
+
     /** For a fingerprint of a text that may quote a masked value: its keyed hash, if the table has masks. */
     public String conceal(String text) {
         return masksValues() ? Long.toString(rules.keys().hash(text).high()) : text;

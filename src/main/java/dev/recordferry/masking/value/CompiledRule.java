@@ -9,10 +9,20 @@ public record CompiledRule(ValueMask mask, Distinct distinct, String basis) {
         NO,
         /** Almost certainly, so the export checks for collisions. */
         BY_HASH,
+        /** By 64 bits or more of the whole value's hash, so that a collision is too rare to read unchanged rows for. */
+        BY_LONG_HASH,
         ONE_TO_ONE;
 
         public static Distinct byHashIf(boolean longEnough) {
             return longEnough ? BY_HASH : NO;
+        }
+
+        public static Distinct byLongHashIf(boolean longEnough) {
+            return longEnough ? BY_LONG_HASH : NO;
+        }
+
+        public boolean byHash() {
+            return this == BY_HASH || this == BY_LONG_HASH;
         }
     }
 

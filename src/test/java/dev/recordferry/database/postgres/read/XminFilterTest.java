@@ -273,6 +273,33 @@ class XminFilterTest {
     }
 
     @Test
+    void maskedUniqueColumnsAreReadWholeOnlyIfTheirHashIsShort() {
+        try (Sync sync = new Sync(Engine.POSTGRES, folder)
+                .exporter("maskSecret", "0123456789abcdef0123456789abcdef")
+                .exporter("mask.people.email", "email")
+                .exporter("mask.people.login", "username")
+                .exporter("mask.guests.login", "username")) {
+            sync.source.run("""
+                    CREATE TABLE people (id int PRIMARY KEY, team int, email text UNIQUE, login text, UNIQUE (team, login));
+                    CREATE UNIQUE INDEX ON people (lower(login));
+                    CREATE TABLE guests (id int PRIMARY KEY, login varchar(10) UNIQUE);
+                    INSERT INTO people SELECT n, n % 7, n || '@shop.test', 'real' || n FROM generate_series(1, 5000) n;
+                    INSERT INTO guests SELECT id, login FROM people""");
+            sync.exporter("mask.*.*", "keep");
+            double all = bytesRead(sync.export());
+
+            sync.source.run("UPDATE people SET email = 'new.' || email WHERE id % 100 = 0");
+            assertThat(bytesRead(sync.export().says("50 new or changed"))).isLessThan(all * 0.05);
+            sync.source.run("UPDATE guests SET login = 'other' WHERE id = 1");
+            assertThat(bytesRead(sync.export().says("1 new or changed"))).isGreaterThan(5000 * "real100".length());
+
+            sync.importRuns();
+            assertThat(sync.target.value("SELECT count(DISTINCT email) FROM people WHERE email LIKE '%@example.%'"))
+                    .isEqualTo("5000");
+        }
+    }
+
+    @Test
     void aValueThatARowGroupKeepsIsCheckedAgainstTheMasksOfUnwrittenRows() {
         try (Sync sync = new Sync(Engine.POSTGRES, folder)
                 .exporter("maskSecret", "0123456789abcdef0123456789abcdef")
