@@ -37,12 +37,17 @@ final class HashBuckets implements AutoCloseable {
     /** More would not fit into the memory of a query. */
     private static final int MAX_BUCKETS_AT_SOURCE = 1 << 18;
 
+    /** Counting more takes the source much longer than sending a hash for each row, and those are short beside long keys. */
+    private static final int MAX_BUCKETS_AT_SOURCE_FOR_LONG_KEYS = 1 << 14;
+
     private static final int MAX_BUCKETS = 1 << 19;
 
     /** So at most one deleted key in 32 shares its hash, unless the limit applies. */
     private static final int HASH_VALUES_PER_ROW = 32;
 
     private static final int MAX_HASH_VALUES = 1 << 30;
+
+    private static final int HASHES_PER_GROUP = 1024;
 
     private final KeyHashes source;
     private final AtomicLongArray lacking;
@@ -55,7 +60,9 @@ final class HashBuckets implements AutoCloseable {
         this.source = source;
         long most = rows / MIN_ROWS_PER_BUCKET;
         long ideal = Math.max(MIN_BUCKETS, 2 * BUCKETS_PER_DELETE * deletes);
-        int buckets = powerOfTwo(Math.min(ideal, most), MAX_BUCKETS_AT_SOURCE);
+        int buckets = powerOfTwo(
+                Math.min(ideal, most),
+                source.hasLongKeys() ? MAX_BUCKETS_AT_SOURCE_FOR_LONG_KEYS : MAX_BUCKETS_AT_SOURCE);
         if (buckets >= MIN_BUCKETS_PER_DELETE * deletes) {
             lacking = new AtomicLongArray(buckets);
             present = null;
@@ -80,12 +87,30 @@ final class HashBuckets implements AutoCloseable {
         });
     }
 
+    /** The bits and counts are far apart in memory, so hashes are recorded in groups, for the processor to fetch in parallel. */
     private void readHashes(MappedFile bits, int values) {
-        source.bucketsOfRows(values).forEach(line -> {
-            int hash = (int) KeyShards.leadingInteger(line);
-            bits.put(hash >> 3, (byte) (bits.get(hash >> 3) | 1 << (hash & 7)));
-            lacking.decrementAndGet(hash & (lacking.length() - 1));
-        });
+        int[] group = new int[HASHES_PER_GROUP];
+        try (LineReader lines = source.bucketsOfRows(values)) {
+            for (int size = read(lines, group); size > 0; size = read(lines, group)) {
+                for (int i = 0; i < size; i++) {
+                    int hash = group[i];
+                    bits.put(hash >> 3, (byte) (bits.get(hash >> 3) | 1 << (hash & 7)));
+                    int bucket = hash & (lacking.length() - 1);
+                    lacking.setPlain(bucket, lacking.getPlain(bucket) - 1);
+                }
+            }
+        }
+    }
+
+    private static int read(LineReader lines, int[] hashes) {
+        for (int i = 0; i < hashes.length; i++) {
+            byte[] line = lines.next();
+            if (line == null) {
+                return i;
+            }
+            hashes[i] = (int) KeyShards.leadingInteger(line);
+        }
+        return hashes.length;
     }
 
     int of(byte[] key) {

@@ -268,6 +268,11 @@ class FilteredScanTest {
         }
 
         @Override
+        public boolean hasLongKeys() {
+            return all.size() % 2 == 0;
+        }
+
+        @Override
         public int bucketOf(byte[] key, int buckets) {
             return Arrays.hashCode(key) & (buckets - 1);
         }

@@ -12,6 +12,9 @@ public interface KeyHashes {
      */
     int bucketOf(byte[] key, int buckets);
 
+    /** Whether each key is several times as long as a bucket's number, as one with a UUID is. */
+    boolean hasLongKeys();
+
     /** For each bucket that has rows, a line with its number and the count of rows. */
     LineReader counts(int buckets);
 

@@ -1,26 +1,35 @@
 package dev.recordferry.database.postgres.read;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.database.versions.KeyHashes;
+import dev.recordferry.model.Column;
 import dev.recordferry.model.LineReader;
 import dev.recordferry.model.Lines;
 import dev.recordferry.model.Table;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HexFormat;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.function.UnaryOperator;
 import org.apache.commons.lang3.ArrayUtils;
 
 /**
  * Hashes the text of a key's values, parted by tabs. {@code concat_ws} writes each value as COPY does, but for escapes.
+ * A key that is one UUID is hashed by its 16 bytes, which spares the server writing it as text.
  *
  * @param metered is given what the server sends
  */
 record PostgresKeyHashes(
-        PostgresSnapshot snapshot, Table table, TableSlicer.Rows rows, UnaryOperator<LineReader> metered)
+        PostgresSnapshot snapshot,
+        Table table,
+        TableSlicer.Rows rows,
+        boolean oneUuid,
+        UnaryOperator<LineReader> metered)
         implements KeyHashes {
     private static final String SAMPLE = "Does the server hash this alike?";
 
@@ -28,18 +37,39 @@ record PostgresKeyHashes(
     static Optional<KeyHashes> of(
             PostgresSnapshot snapshot, Table table, TableSlicer.Rows rows, UnaryOperator<LineReader> metered) {
         String alike = "SELECT 1 WHERE current_setting('server_encoding') = 'UTF8' AND hashtext(%s) = %s"
-                .formatted(Sql.literal(SAMPLE), HashText.of(SAMPLE.getBytes(UTF_8)));
+                .formatted(Sql.literal(SAMPLE), HashBytes.of(SAMPLE.getBytes(UTF_8)));
+        boolean oneUuid = table.key().size() == 1 && isUuid(table.keyColumns().get(0));
         return snapshot.numbers(table, alike, rows.from()).isEmpty()
                 ? Optional.empty()
-                : Optional.of(new PostgresKeyHashes(snapshot, table, rows, metered));
+                : Optional.of(new PostgresKeyHashes(snapshot, table, rows, oneUuid, metered));
+    }
+
+    private static boolean isUuid(Column column) {
+        return column.type().sql().equals("uuid");
+    }
+
+    @Override
+    public boolean hasLongKeys() {
+        return table.keyColumns().stream().anyMatch(PostgresKeyHashes::isUuid);
     }
 
     @Override
     public int bucketOf(byte[] key, int buckets) {
-        byte[] plain = ArrayUtils.contains(key, (byte) '\\')
+        return HashBytes.of(oneUuid ? uuidBytes(key) : unescaped(key)) & (buckets - 1);
+    }
+
+    private static byte[] unescaped(byte[] key) {
+        return ArrayUtils.contains(key, (byte) '\\')
                 ? String.join("\t", Lines.split(key)).getBytes(UTF_8)
                 : key;
-        return HashText.of(plain) & (buckets - 1);
+    }
+
+    private static byte[] uuidBytes(byte[] key) {
+        UUID id = UUID.fromString(new String(key, ISO_8859_1));
+        return ByteBuffer.allocate(2 * Long.BYTES)
+                .putLong(id.getMostSignificantBits())
+                .putLong(id.getLeastSignificantBits())
+                .array();
     }
 
     @Override
@@ -63,6 +93,7 @@ record PostgresKeyHashes(
     }
 
     private String bucket(int buckets) {
-        return "hashtext(concat_ws(chr(9), " + Sql.quote(table.key()) + ") COLLATE \"C\") & " + (buckets - 1);
+        String hash = oneUuid ? "uuid_hash(%s)" : "hashtext(concat_ws(chr(9), %s) COLLATE \"C\")";
+        return hash.formatted(Sql.quote(table.key())) + " & " + (buckets - 1);
     }
 }

@@ -3,23 +3,23 @@ package dev.recordferry.database.postgres.read;
 import static java.lang.Integer.rotateLeft;
 
 /**
- * PostgreSQL's {@code hashtext} on a little-endian server, a variant of Bob Jenkins's lookup3. Hash indexes store it, so
- * it does not change between versions. {@code md5} would cost the server several times as much.
+ * What PostgreSQL's {@code hashtext} and {@code uuid_hash} compute on a little-endian server, a variant of Bob Jenkins's
+ * lookup3. Hash indexes store it, so it does not change between versions. {@code md5} would cost several times as much.
  */
-final class HashText {
+final class HashBytes {
     private static final int BLOCK = 12;
 
-    private HashText() {}
+    private HashBytes() {}
 
-    static int of(byte[] text) {
-        int a = 0x9e3779b9 + text.length + 3_923_095;
+    static int of(byte[] bytes) {
+        int a = 0x9e3779b9 + bytes.length + 3_923_095;
         int b = a;
         int c = a;
         int at = 0;
-        for (; at + BLOCK <= text.length; at += BLOCK) {
-            a += word(text, at);
-            b += word(text, at + 4);
-            c += word(text, at + 8);
+        for (; at + BLOCK <= bytes.length; at += BLOCK) {
+            a += word(bytes, at);
+            b += word(bytes, at + 4);
+            c += word(bytes, at + 8);
             a = (a - c) ^ rotateLeft(c, 4);
             c += b;
             b = (b - a) ^ rotateLeft(a, 6);
@@ -33,9 +33,9 @@ final class HashText {
             c = (c - b) ^ rotateLeft(b, 4);
             b += a;
         }
-        a += word(text, at);
-        b += word(text, at + 4);
-        c += word(text, at + 8) << 8;
+        a += word(bytes, at);
+        b += word(bytes, at + 4);
+        c += word(bytes, at + 8) << 8;
         c = (c ^ b) - rotateLeft(b, 14);
         a = (a ^ c) - rotateLeft(c, 11);
         b = (b ^ a) - rotateLeft(a, 25);
@@ -46,10 +46,10 @@ final class HashText {
     }
 
     /** Four bytes, least first, with zeros past the end. */
-    private static int word(byte[] text, int from) {
+    private static int word(byte[] bytes, int from) {
         int word = 0;
-        for (int at = Math.min(text.length, from + 4) - 1; at >= from; at--) {
-            word = (word << 8) | (text[at] & 0xff);
+        for (int at = Math.min(bytes.length, from + 4) - 1; at >= from; at--) {
+            word = (word << 8) | (bytes[at] & 0xff);
         }
         return word;
     }
