@@ -30,7 +30,7 @@ record BackfillWork(Bench<PostgresHost> bench, Figures figures) {
         long sample = Math.min(rows, LOOP_SAMPLE);
         bench.source.create(DATABASE);
         Path folder = Files.createDirectories(bench.folder.resolve("backfills"));
-        Files.writeString(folder.resolve("total.yaml"), """
+        Path definition = Files.writeString(folder.resolve("total.yaml"), """
                 database: shop
                 select: SELECT id FROM orders WHERE total IS NULL
                 execute: %s WHERE id = :id
@@ -68,6 +68,8 @@ record BackfillWork(Bench<PostgresHost> bench, Figures figures) {
                             backfill.longestWait(),
                             big.longestWait()));
         }
+        // `check` would find it beside the settings of later parts.
+        Files.delete(definition);
         bench.source.drop(DATABASE);
     }
 
