@@ -1,13 +1,16 @@
 package dev.recordferry.database;
 
+import dev.recordferry.database.versions.RowVersions;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
 import dev.recordferry.model.catalog.TableListing;
 import dev.recordferry.model.runtime.Report;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -64,12 +67,14 @@ public interface ChangeLog extends AutoCloseable {
      *
      * @param from where the last run ended; null to start afresh
      * @param marks from the last run
+     * @param lastVersions the last export's {@link RowVersions#position}, which may tell how many rows changed since
      * @throws dev.recordferry.model.FerryException if part of the log is gone
      */
     void prepare(
             @Nullable Position from,
             Function<List<TableListing>, Set<TableName>> choose,
             Map<TableName, String> marks,
+            Supplier<Optional<String>> lastVersions,
             Report report);
 
     /** The coverage of these tables of the snapshot. It changes nothing, and needs no {@link #prepare}. */

@@ -132,6 +132,7 @@ public final class LogCapture implements AutoCloseable {
                         return chosen;
                     },
                     marks(plan.previous()),
+                    () -> VersionCapture.last(context.runs(), plan.previous()).map(Heartbeat.Versions::position),
                     context.report());
         }
     }

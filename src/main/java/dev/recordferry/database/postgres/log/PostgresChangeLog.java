@@ -18,9 +18,11 @@ import dev.recordferry.model.catalog.TableListing;
 import dev.recordferry.model.runtime.Report;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.replication.LogSequenceNumber;
 
@@ -77,6 +79,7 @@ public final class PostgresChangeLog implements ChangeLog {
             @Nullable Position from,
             Function<List<TableListing>, Set<TableName>> choose,
             Map<TableName, String> marks,
+            Supplier<Optional<String>> lastVersions,
             Report report) {
         selectSlot(from);
         SlotReplacement.resume(slot);
@@ -99,8 +102,8 @@ public final class PostgresChangeLog implements ChangeLog {
         }
         publication.awaitEarlierTransactions(relations, tables, marks, newSlot);
         if (provisional == null) {
-            backlog =
-                    Backlog.ifLarge(sql, slot, relations.withPartitions(tables)).orElse(null);
+            backlog = Backlog.ifLarge(sql, slot, relations.withPartitions(tables), lastVersions)
+                    .orElse(null);
             progress = report;
         }
     }

@@ -19,7 +19,7 @@ import java.util.regex.Pattern;
  *
  * @param totals by the oid of a table or partition
  */
-record TableStatistics(Map<Long, Activity> totals) {
+public record TableStatistics(Map<Long, Activity> totals) {
     /** The limit keeps the heartbeat small. */
     private static final String QUERY = """
             SELECT oid, pg_stat_get_tuples_inserted(oid) + pg_stat_get_tuples_updated(oid), pg_stat_get_tuples_deleted(oid)
@@ -35,6 +35,21 @@ record TableStatistics(Map<Long, Activity> totals) {
                 QUERY.formatted(Relations.oids(relations)),
                 row -> totals.put(row.getLong(1), new Activity(row.getLong(2), row.getLong(3))));
         return new TableStatistics(totals);
+    }
+
+    /**
+     * How many rows of these relations were written or deleted since a position of {@link XminFilter}. Call it in
+     * auto-commit mode.
+     */
+    public static long changedRows(Sql sql, List<Relation> relations, String position) {
+        TableStatistics earlier = parse(position);
+        List<Relation> known = relations.stream()
+                .filter(relation -> earlier.totals.containsKey(relation.oid()))
+                .toList();
+        sql.run("BEGIN");
+        Activity changed = read(sql, known).since(earlier, known);
+        sql.run("COMMIT");
+        return changed.written() + changed.deleted();
     }
 
     /** Passes over what it cannot read. */

@@ -25,6 +25,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -51,7 +52,7 @@ class MySqlLogTest extends MySqlSourceTest {
     private Map<String, Set<String>> poll(Runnable afterTheSnapshot) {
         Map<String, Set<String>> news = new TreeMap<>();
         try (ChangeLog log = database().changeLog("test")) {
-            log.prepare(position, MySqlSourceTest::all, marks, line -> {});
+            log.prepare(position, MySqlSourceTest::all, marks, Optional::empty, line -> {});
             try (Snapshot snapshot = database()
                     .snapshot(tables -> all(tables).stream()
                             .filter(name -> !name.name().equals("excluded"))

@@ -376,17 +376,29 @@ class XminFilterTest {
     }
 
     @Test
-    void aBacklogThatIsSmallerThanTheTablesIsDecoded() {
-        try (Sync sync = LogSync.postgres(folder)) {
-            sync.source.run("""
-                    CREATE TABLE t (id int PRIMARY KEY, v text) WITH (fillfactor = 10);
-                    INSERT INTO t SELECT n, repeat('x', 500) FROM generate_series(1, 24000) n;
-                    ANALYZE t""");
+    void aBacklogThatIsSmallerThanTheTablesIsDecodedUnlessItHasManyChanges() {
+        try (Sync sync = LogSync.postgres(folder);
+                Sql session = sync.source.open()) {
+            String backlog = """
+                    SELECT pg_logical_emit_message(true, 'other', repeat('x', 1000000)) FROM generate_series(1, 70);
+                    SELECT pg_stat_force_next_flush()""";
+            session.run("""
+                    CREATE TABLE t (id int PRIMARY KEY, n int, v text) WITH (fillfactor = 10);
+                    INSERT INTO t SELECT n, 0, repeat('x', 500) FROM generate_series(1, 24000) n;
+                    ANALYZE t; SELECT pg_stat_force_next_flush()""");
             sync.export();
-            sync.source.run("""
-                    DELETE FROM t WHERE id = 2;
-                    SELECT pg_logical_emit_message(true, 'other', repeat('x', 1000000)) FROM generate_series(1, 70)""");
+            session.run("DELETE FROM t WHERE id = 2; UPDATE t SET n = 1 WHERE id > 21000; " + backlog);
+            assertThat(sync.export().says("3,000 new or changed, 1 deleted").output())
+                    .doesNotContain("Scanning");
+
+            session.run(
+                    "DELETE FROM t WHERE id = 3; " + "UPDATE t SET n = n + 1 WHERE id > 21000; ".repeat(9) + backlog);
+            sync.export().says("Scanning, since that is quicker", "Read 3,000 rows", "3,000 new or changed, 1 deleted");
+
+            session.run("DELETE FROM t WHERE id = 4; " + backlog);
             assertThat(sync.export().says("1 deleted").output()).doesNotContain("Scanning");
+            sync.importRuns();
+            sync.assertSame();
         }
     }
 
