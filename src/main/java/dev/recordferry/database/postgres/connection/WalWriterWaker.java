@@ -30,7 +30,7 @@ public final class WalWriterWaker implements AutoCloseable {
     /** Loops on the server, so that the network's latency does not matter. Only a transaction with an id really commits. */
     private static final String WAKE_FOR_A_MOMENT = """
             DO $$ BEGIN
-              FOR i IN 1..20 LOOP
+              FOR i IN 1..5 LOOP
                 PERFORM pg_current_xact_id() WHERE pg_current_wal_insert_lsn() - pg_current_wal_lsn() > 1024 * 1024;
                 COMMIT;
                 PERFORM pg_sleep(0.01);
@@ -77,7 +77,7 @@ public final class WalWriterWaker implements AutoCloseable {
         }
     }
 
-    /** Does not wait: the connection closes within a quarter of a second. */
+    /** Does not wait. But an exiting JVM does, for the statement under way, which is why that is short. */
     @Override
     public void close() {
         closed = true;
