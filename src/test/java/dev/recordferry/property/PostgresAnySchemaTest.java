@@ -1,6 +1,7 @@
 package dev.recordferry.property;
 
 import dev.recordferry.testing.BulkRows;
+import dev.recordferry.testing.ReplicationRoleGrant;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -17,6 +18,16 @@ class PostgresAnySchemaTest extends AnySchemaContract {
     @BulkRows(1)
     void throughBulkLoads(long seed) {
         intoATargetWithItsOwnCopyOfTheSchema(seed);
+    }
+
+    /** Every table is large enough for a bulk check of its foreign keys. */
+    @ParameterizedTest(name = "seed {0}")
+    @MethodSource("seeds")
+    @BulkRows(9)
+    void throughBulkKeyChecks(long seed) {
+        try (ReplicationRoleGrant ignored = new ReplicationRoleGrant(target)) {
+            intoATargetWithItsOwnCopyOfTheSchema(seed);
+        }
     }
 
     private static final class Postgres implements Dialect {

@@ -7,6 +7,7 @@ import dev.recordferry.database.RowWriter.Counts;
 import dev.recordferry.database.TableMapping;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.database.postgres.catalog.ForeignKeyConstraint;
+import dev.recordferry.database.postgres.catalog.ForeignKeyTriggers.Event;
 import dev.recordferry.database.postgres.catalog.Relations;
 import dev.recordferry.database.write.WriteCounts;
 import dev.recordferry.model.Column;
@@ -28,8 +29,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * Writes the staged rows. All tables that foreign keys connect are written by one statement, at whose end those keys
  * are checked, so that cycles need no order. Within a table, deletes come first and free their unique values.
+ *
+ * @param bulkChecks take the place of the server's triggers for some tables' inserts and deletes
  */
-record ApplyStatements(TargetTables tables, CascadedDeletes cascades) {
+record ApplyStatements(TargetTables tables, CascadedDeletes cascades, List<BulkKeyCheck> bulkChecks) {
     /**
      * Rows are found fastest through the key's index, in key order, which visits each page once. The planner
      * underestimates what merge and hash joins cost, which read the whole table; it still hashes where no index helps.
@@ -38,6 +41,8 @@ record ApplyStatements(TargetTables tables, CascadedDeletes cascades) {
      */
     private static final String PREFER_INDEX_LOOKUPS =
             "SET LOCAL enable_mergejoin = %b; SET LOCAL cpu_tuple_cost = 0.1; SET LOCAL enable_hashagg = off";
+
+    private static final String SET_REPLICATION_ROLE = "SELECT set_config('session_replication_role', '%s', true)";
 
     private static final Set<Kind> CHEAP_TO_COMPARE = Set.of(Kind.INTEGER, Kind.TIMESTAMP, Kind.TIMESTAMP_TZ);
 
@@ -67,6 +72,7 @@ record ApplyStatements(TargetTables tables, CascadedDeletes cascades) {
                 .filter(affected::contains)
                 .collect(toSet());
         Map<TableName, Long> before = updatedOrDeleted(cascading);
+        bulkChecks.forEach(check -> check.begin(sql));
         sql.run(PREFER_INDEX_LOOKUPS.formatted(
                 tables.stages().stream().filter(StagingTable::writes).anyMatch(ApplyStatements::hasKeyOfUnknownType)));
         Set<TableName> plannedAsEmpty = plannedAsEmpty();
@@ -86,6 +92,7 @@ record ApplyStatements(TargetTables tables, CascadedDeletes cascades) {
                 direct.merge(cte.table(), cte.updatesOrDeletes() ? rows[i] : 0, Long::sum);
             }
         }
+        bulkChecks.forEach(check -> check.end(sql));
         sql.run("RESET enable_mergejoin; RESET cpu_tuple_cost; RESET enable_hashagg");
         updatedOrDeleted(cascading)
                 .forEach((table, after) -> totals.cascaded(
@@ -104,14 +111,14 @@ record ApplyStatements(TargetTables tables, CascadedDeletes cascades) {
         }
         if (stage.deletesRows()) {
             String delete = "DELETE FROM " + stage.table() + " t WHERE " + stage.deleted("t");
-            add(ctes, name, delete + " RETURNING 1", rows -> new Counts(0, 0, rows, 0, 0, 0, 0), true);
+            addChecked(ctes, name, Event.DELETE, delete, rows -> new Counts(0, 0, rows, 0, 0, 0, 0));
         }
         if (stage.hasUpserts()) {
             addUpserts(stage, plannedAsEmpty, ctes);
         }
     }
 
-    private static void addUpserts(StagingTable stage, boolean plannedAsEmpty, List<Cte> ctes) {
+    private void addUpserts(StagingTable stage, boolean plannedAsEmpty, List<Cte> ctes) {
         TableName name = stage.name();
         List<Column> written = stage.destination().columns().values().stream()
                 .filter(column -> column.generated() == null)
@@ -122,7 +129,7 @@ record ApplyStatements(TargetTables tables, CascadedDeletes cascades) {
         String missing = addUpdate(stage, written, ctes);
         if (plannedAsEmpty && !stage.key().isEmpty()) {
             // As a CTE of their own, all are found before the first is inserted.
-            missing = "TABLE " + add(ctes, name, missing, rows -> Counts.NONE, false);
+            missing = "TABLE " + addUncounted(ctes, name, missing);
         }
         if (deletedRows != null) {
             List<Column> own = stage.target().columns().stream()
@@ -137,8 +144,24 @@ record ApplyStatements(TargetTables tables, CascadedDeletes cascades) {
         List<Column> inserted = Stream.concat(
                         written.stream(), stage.destination().fills().stream().map(TableMapping.Fill::column))
                 .toList();
-        String insert = insert(stage, inserted) + list("s.", inserted) + " FROM (" + missing + ") s RETURNING 1";
-        add(ctes, name, insert, rows -> new Counts(rows, 0, 0, 0, 0, 0, 0), false);
+        String insert = insert(stage, inserted) + list("s.", inserted) + " FROM (" + missing + ") s";
+        addChecked(ctes, name, Event.INSERT, insert, rows -> new Counts(rows, 0, 0, 0, 0, 0, 0));
+    }
+
+    /** The server decides for each row, as it is written, whether triggers will fire. So a bulk check skips only this CTE's. */
+    private void addChecked(List<Cte> ctes, TableName table, Event event, String sql, LongFunction<Counts> counts) {
+        BulkKeyCheck check = bulkChecks.stream()
+                .filter(each -> each.table().equals(table) && each.event() == event)
+                .findFirst()
+                .orElse(null);
+        if (check == null) {
+            add(ctes, table, sql + " RETURNING 1", counts, event == Event.DELETE);
+            return;
+        }
+        addUncounted(ctes, table, SET_REPLICATION_ROLE.formatted("replica"));
+        String written = add(ctes, table, sql + " RETURNING " + check.columns(), counts, event == Event.DELETE);
+        addUncounted(ctes, table, SET_REPLICATION_ROLE.formatted("origin"));
+        addUncounted(ctes, table, "INSERT INTO " + check.values() + " TABLE " + written + " RETURNING 1");
     }
 
     /** Updates the rows that exist and differ. Returns a query for the upserts that the table lacks. */
@@ -180,7 +203,7 @@ record ApplyStatements(TargetTables tables, CascadedDeletes cascades) {
             return null;
         }
         String max = "SELECT max(" + Sql.quote(first.name()) + ") FROM " + stage.table();
-        return Sql.quote(first.name()) + " > (TABLE " + add(ctes, stage.name(), max, rows -> Counts.NONE, false) + ")";
+        return Sql.quote(first.name()) + " > (TABLE " + addUncounted(ctes, stage.name(), max) + ")";
     }
 
     /** Returns the keys of the rows that it changed. A key of a type that is not known may have equality and no order. */
@@ -241,6 +264,10 @@ record ApplyStatements(TargetTables tables, CascadedDeletes cascades) {
         String name = "part" + ctes.size();
         ctes.add(new Cte(table, name, sql, counts, updatesOrDeletes));
         return name;
+    }
+
+    private static String addUncounted(List<Cte> ctes, TableName table, String sql) {
+        return add(ctes, table, sql, rows -> Counts.NONE, false);
     }
 
     private static Counts asUpdated(long rows) {

@@ -30,6 +30,7 @@ import java.util.Set;
 import java.util.function.Predicate;
 import org.apache.commons.lang3.Strings;
 import org.jspecify.annotations.Nullable;
+import org.postgresql.util.PSQLState;
 
 /**
  * Applies all staged rows. A plain write is tried first, since it nearly always works. Only when the server rejects it
@@ -180,21 +181,21 @@ final class ChangeApplier {
 
     private boolean writeInBulk(BulkLoad bulkLoad, Set<TableName> affected) {
         WriteCounts done = new WriteCounts();
-        boolean written = bulkLoad.tryAround(() -> runStatements(affected, done), report);
+        boolean written = bulkLoad.tryAround(() -> runStatements(affected, List.of(), done), report);
         if (written) {
             done.counts().forEach(totals::add);
         }
         return written;
     }
 
-    private void runStatements(Set<TableName> affected, WriteCounts done) {
-        new ApplyStatements(tables, cascades).run(affected, done);
+    private void runStatements(Set<TableName> affected, List<BulkKeyCheck> bulkChecks, WriteCounts done) {
+        new ApplyStatements(tables, cascades, bulkChecks).run(affected, done);
         tables.sql().run("SET CONSTRAINTS ALL IMMEDIATE");
     }
 
     /** Returns the last attempt's failure, if no attempt succeeded. */
     private Optional<Sql.Failed> write(Set<TableName> affected, Set<ForeignKeyConstraint> mayHaveOrphans) {
-        Optional<Sql.Failed> failed = attempt(affected, () -> {});
+        Optional<Sql.Failed> failed = firstAttempt(affected);
         if (failed.isPresent() && admitOrphansOfDeletes(mayHaveOrphans::contains)) {
             failed = attempt(affected, () -> {});
         }
@@ -213,6 +214,15 @@ final class ChangeApplier {
             failed = attempt(affected, swapResolver::park);
         }
         return failed;
+    }
+
+    /** A bulk check can only let rows pass. Whether a foreign key is really violated is left to the server. */
+    private Optional<Sql.Failed> firstAttempt(Set<TableName> affected) {
+        List<BulkKeyCheck> bulkChecks = BulkKeyCheck.plan(tables);
+        Optional<Sql.Failed> failed = attempt(affected, bulkChecks, () -> {});
+        boolean foundOrphans = failed.filter(it -> it.state().equals(PSQLState.FOREIGN_KEY_VIOLATION.getState()))
+                .isPresent();
+        return foundOrphans && !bulkChecks.isEmpty() ? attempt(affected, () -> {}) : failed;
     }
 
     /** Drops those of these keys under which the source has kept a deleted row's children. Returns whether there were any. */
@@ -240,10 +250,14 @@ final class ChangeApplier {
     }
 
     private Optional<Sql.Failed> attempt(Set<TableName> affected, Runnable first) {
+        return attempt(affected, List.of(), first);
+    }
+
+    private Optional<Sql.Failed> attempt(Set<TableName> affected, List<BulkKeyCheck> bulkChecks, Runnable first) {
         WriteCounts done = new WriteCounts();
         Optional<Sql.Failed> failed = tables.sql().tryWithSavepoint(() -> {
             first.run();
-            runStatements(affected, done);
+            runStatements(affected, bulkChecks, done);
         });
         if (failed.isEmpty()) {
             done.counts().forEach(totals::add);

@@ -10,6 +10,7 @@ import dev.recordferry.database.postgres.catalog.Relations;
 import dev.recordferry.database.postgres.connection.Connections;
 import dev.recordferry.database.postgres.connection.CopyWriter;
 import dev.recordferry.database.postgres.connection.EncodingCheck;
+import dev.recordferry.database.postgres.connection.StallWatch;
 import dev.recordferry.database.postgres.ddl.NewTables;
 import dev.recordferry.database.postgres.ddl.NotValidKeys;
 import dev.recordferry.database.postgres.read.ComparedRows;
@@ -76,7 +77,9 @@ public final class PostgresWriter implements RowWriter {
             existing.replaceAll(
                     (table, rows) -> newTables.isUnchanged(table.target().name()) ? rows : 0);
             bulk = BulkLoad.begin(sql, existing, triggers, report).orElse(null);
-            stalls = bulk == null || bulk.stagesAllRows() ? null : new StallWatch(sql, copyWriter, this);
+            stalls = bulk == null || bulk.stagesAllRows()
+                    ? null
+                    : new StallWatch(sql, copyWriter, this, BulkLoadAbandoned::new);
         }
     }
 

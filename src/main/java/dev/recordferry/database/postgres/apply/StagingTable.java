@@ -36,6 +36,7 @@ final class StagingTable {
     private final String deletes;
     private boolean hasUpserts;
     private boolean hasDeletes;
+    private long records;
 
     /** Whether a deleted key has a NULL. Such rows are deleted too, although no join on the key finds them. */
     private boolean deletesNullKeys;
@@ -54,6 +55,7 @@ final class StagingTable {
     }
 
     void add(Operation operation, List<byte[]> lines, CopyWriter copyWriter) {
+        records += lines.size();
         if (operation == Operation.DELETE) {
             if (!hasDeletes) {
                 copyWriter.end();
@@ -210,6 +212,19 @@ final class StagingTable {
 
     boolean hasDeletes() {
         return hasDeletes;
+    }
+
+    /** How many rows and keys were staged. */
+    long records() {
+        return records;
+    }
+
+    /** Whether an insert leaves some of the target's columns to their defaults. */
+    boolean leavesColumnsToDefaults() {
+        List<String> given = Stream.concat(imported().stream(), destination.filledColumns().stream())
+                .toList();
+        return target().columns().stream()
+                .anyMatch(column -> column.generated() == null && !given.contains(column.name()));
     }
 
     boolean clearing() {

@@ -6,6 +6,9 @@
  * keys at its end and the order of rows does not matter. Only if that fails does {@link UniqueSwapResolver} free unique
  * values that move between rows, and {@link ViolationFinder} list all constraint violations.
  *
+ * <p>Where the user may skip the server's triggers, a {@link BulkKeyCheck} checks the foreign keys of many inserts or
+ * deletes at once.
+ *
  * <p>A {@link BulkLoad} fills nearly empty tables without their indexes and foreign keys, mostly by a {@link DirectCopy}.
  *
  * <p>The server itself performs cascaded deletes. {@link ApplyStatements} counts them, from the transaction's table
