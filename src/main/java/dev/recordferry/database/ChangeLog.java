@@ -7,10 +7,8 @@ import dev.recordferry.model.catalog.TableListing;
 import dev.recordferry.model.runtime.Report;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -74,7 +72,7 @@ public interface ChangeLog extends AutoCloseable {
             @Nullable Position from,
             Function<List<TableListing>, Set<TableName>> choose,
             Map<TableName, String> marks,
-            Supplier<Optional<String>> lastVersions,
+            @Nullable String lastVersions,
             Report report);
 
     /** The coverage of these tables of the snapshot. It changes nothing, and needs no {@link #prepare}. */

@@ -25,7 +25,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.bson.BsonDocument;
 import org.bson.BsonString;
@@ -65,7 +64,7 @@ final class MongoChangeLog implements ChangeLog {
             @Nullable Position last,
             Function<List<TableListing>, Set<TableName>> choose,
             Map<TableName, String> lastMarks,
-            Supplier<Optional<String>> lastVersions,
+            @Nullable String lastVersions,
             Report report) {
         from = last;
         uuids = lastMarks;

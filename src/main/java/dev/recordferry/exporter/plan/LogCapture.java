@@ -104,13 +104,24 @@ public final class LogCapture implements AutoCloseable {
         }
     }
 
-    /** A poll that found no changes also advances the position, and records it in the heartbeat. */
     public static ChangeLog.@Nullable Position lastPosition(Runs runs, @Nullable Manifest previous) {
+        return lastPosition(previous, heartbeat(runs, previous));
+    }
+
+    /** Empty unless that run was captured from the log. */
+    private static Optional<Heartbeat> heartbeat(Runs runs, @Nullable Manifest previous) {
+        return previous == null || previous.log() == null
+                ? Optional.empty()
+                : runs.heartbeatOf(previous.stream(), previous.run());
+    }
+
+    /** A poll that found no changes also advances the position, and records it in the heartbeat. */
+    private static ChangeLog.@Nullable Position lastPosition(
+            @Nullable Manifest previous, Optional<Heartbeat> heartbeat) {
         if (previous == null || previous.log() == null) {
             return null;
         }
-        Optional<String> polled =
-                runs.heartbeatOf(previous.stream(), previous.run()).map(Heartbeat::logAt);
+        Optional<String> polled = heartbeat.map(Heartbeat::logAt);
         return new ChangeLog.Position(
                 previous.log().name(), polled.orElse(previous.log().at()));
     }
@@ -118,8 +129,9 @@ public final class LogCapture implements AutoCloseable {
     /** To be called before the snapshot is taken. */
     public void prepare(RunPlan plan, ExportSelection.Chooser chooser) {
         if (log != null) {
+            Optional<Heartbeat> heartbeat = heartbeat(context.runs(), plan.previous());
             log.prepare(
-                    lastPosition(context.runs(), plan.previous()),
+                    lastPosition(plan.previous(), heartbeat),
                     all -> {
                         Set<TableName> chosen = new TreeSet<>(chooser.apply(all));
                         chosen.removeAll(context.settings().where().resolve(all).keySet());
@@ -132,7 +144,10 @@ public final class LogCapture implements AutoCloseable {
                         return chosen;
                     },
                     marks(plan.previous()),
-                    () -> VersionCapture.last(context.runs(), plan.previous()).map(Heartbeat.Versions::position),
+                    heartbeat
+                            .map(Heartbeat::versions)
+                            .map(Heartbeat.Versions::position)
+                            .orElse(null),
                     context.report());
         }
     }

@@ -14,7 +14,6 @@ import dev.recordferry.model.runtime.Parallel;
 import dev.recordferry.storage.scratch.Scratch;
 import dev.recordferry.stream.Heartbeat;
 import dev.recordferry.stream.Manifest;
-import dev.recordferry.stream.Runs;
 import dev.recordferry.stream.TableRun;
 import dev.recordferry.stream.TableState;
 import java.util.HashMap;
@@ -100,7 +99,8 @@ public final class VersionCapture {
         if (source == null || previous == null || plan.full()) {
             return;
         }
-        Optional<Heartbeat.Versions> last = last(context.runs(), previous);
+        Optional<Heartbeat.Versions> last =
+                context.runs().heartbeatOf(previous.stream(), previous.run()).map(Heartbeat::versions);
         Optional<RowVersions.Window> window =
                 last.map(Heartbeat.Versions::position).flatMap(source::since);
         if (window.isEmpty()) {
@@ -129,13 +129,6 @@ public final class VersionCapture {
                 context.settings().pipeline().jobs(),
                 Runnable::run);
         counts.forEach((name, count) -> filtered.put(name, count.result().get()));
-    }
-
-    /** What the last export {@link #reached}. */
-    static Optional<Heartbeat.Versions> last(Runs runs, @Nullable Manifest previous) {
-        return Optional.ofNullable(previous)
-                .flatMap(run -> runs.heartbeatOf(run.stream(), run.run()))
-                .map(Heartbeat::versions);
     }
 
     private RowCount rowCount(

@@ -33,7 +33,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -72,7 +71,7 @@ public final class MySqlChangeLog implements ChangeLog {
             @Nullable Position last,
             Function<List<TableListing>, Set<TableName>> choose,
             Map<TableName, String> marks,
-            Supplier<Optional<String>> lastVersions,
+            @Nullable String lastVersions,
             Report report) {
         from = requireAvailable(last);
         marked = last == null ? Set.of() : marks.keySet();

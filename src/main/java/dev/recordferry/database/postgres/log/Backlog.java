@@ -8,7 +8,7 @@ import dev.recordferry.database.read.Polling;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * WAL that would cost more to decode than the tables cost to scan: more of it than the tables hold, or with many changed
@@ -30,7 +30,7 @@ record Backlog(long bytes, String end, long horizon, Optional<SlotReplacement> r
 
     /** Call it before the snapshot is taken. It waits briefly for open transactions, since most end soon. */
     static Optional<Backlog> ifLarge(
-            Sql sql, ReplicationSlot slot, List<Relations.Relation> tables, Supplier<Optional<String>> lastVersions) {
+            Sql sql, ReplicationSlot slot, List<Relations.Relation> tables, @Nullable String lastVersions) {
         long bytes = sql.number("SELECT (pg_current_wal_insert_lsn() - '0/0')::int8") - slot.confirmed();
         if (bytes <= ALWAYS_DECODED || (bytes <= size(sql, tables) && !hasManyChanges(sql, tables, lastVersions))) {
             return Optional.empty();
@@ -53,16 +53,12 @@ record Backlog(long bytes, String end, long horizon, Optional<SlotReplacement> r
     }
 
     /** Wide rows cost more to scan, so there must also be more changes than pages. */
-    private static boolean hasManyChanges(
-            Sql sql, List<Relations.Relation> tables, Supplier<Optional<String>> lastVersions) {
+    private static boolean hasManyChanges(Sql sql, List<Relations.Relation> tables, @Nullable String lastVersions) {
         long rows = tables.stream()
                 .filter(table -> table.pages() > 0)
                 .mapToLong(Relations.Relation::rows)
                 .sum();
-        long changes = lastVersions
-                .get()
-                .map(position -> TableStatistics.changedRows(sql, tables, position))
-                .orElse(0L);
+        long changes = lastVersions == null ? 0 : TableStatistics.changedRows(sql, tables, lastVersions);
         return changes > Math.max(rows / ROWS_SCANNED_PER_CHANGE, pages(tables));
     }
 

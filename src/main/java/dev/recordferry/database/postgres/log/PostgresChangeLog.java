@@ -18,11 +18,9 @@ import dev.recordferry.model.catalog.TableListing;
 import dev.recordferry.model.runtime.Report;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.replication.LogSequenceNumber;
 
@@ -79,7 +77,7 @@ public final class PostgresChangeLog implements ChangeLog {
             @Nullable Position from,
             Function<List<TableListing>, Set<TableName>> choose,
             Map<TableName, String> marks,
-            Supplier<Optional<String>> lastVersions,
+            @Nullable String lastVersions,
             Report report) {
         selectSlot(from);
         SlotReplacement.resume(slot);

@@ -25,7 +25,6 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -52,7 +51,7 @@ class MySqlLogTest extends MySqlSourceTest {
     private Map<String, Set<String>> poll(Runnable afterTheSnapshot) {
         Map<String, Set<String>> news = new TreeMap<>();
         try (ChangeLog log = database().changeLog("test")) {
-            log.prepare(position, MySqlSourceTest::all, marks, Optional::empty, line -> {});
+            log.prepare(position, MySqlSourceTest::all, marks, null, line -> {});
             try (Snapshot snapshot = database()
                     .snapshot(tables -> all(tables).stream()
                             .filter(name -> !name.name().equals("excluded"))

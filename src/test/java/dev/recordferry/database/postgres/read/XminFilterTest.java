@@ -18,6 +18,11 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** A scan of PostgreSQL reads only the rows that were written, wherever that is safe. */
 class XminFilterTest {
+    /** Enough WAL for a choice between decoding and scanning, with the statistics up to date. */
+    private static final String BACKLOG = """
+            SELECT pg_logical_emit_message(true, 'other', repeat('x', 1000000)) FROM generate_series(1, 70);
+            SELECT pg_stat_force_next_flush()""";
+
     @TempDir
     Path folder;
 
@@ -379,26 +384,41 @@ class XminFilterTest {
     void aBacklogThatIsSmallerThanTheTablesIsDecodedUnlessItHasManyChanges() {
         try (Sync sync = LogSync.postgres(folder);
                 Sql session = sync.source.open()) {
-            String backlog = """
-                    SELECT pg_logical_emit_message(true, 'other', repeat('x', 1000000)) FROM generate_series(1, 70);
-                    SELECT pg_stat_force_next_flush()""";
             session.run("""
                     CREATE TABLE t (id int PRIMARY KEY, n int, v text) WITH (fillfactor = 10);
                     INSERT INTO t SELECT n, 0, repeat('x', 500) FROM generate_series(1, 24000) n;
                     ANALYZE t; SELECT pg_stat_force_next_flush()""");
             sync.export();
-            session.run("DELETE FROM t WHERE id = 2; UPDATE t SET n = 1 WHERE id > 21000; " + backlog);
+            session.run("DELETE FROM t WHERE id = 2; UPDATE t SET n = 1 WHERE id > 21000; " + BACKLOG);
             assertThat(sync.export().says("3,000 new or changed, 1 deleted").output())
                     .doesNotContain("Scanning");
 
             session.run(
-                    "DELETE FROM t WHERE id = 3; " + "UPDATE t SET n = n + 1 WHERE id > 21000; ".repeat(9) + backlog);
+                    "DELETE FROM t WHERE id = 3; " + "UPDATE t SET n = n + 1 WHERE id > 21000; ".repeat(9) + BACKLOG);
             sync.export().says("Scanning, since that is quicker", "Read 3,000 rows", "3,000 new or changed, 1 deleted");
 
-            session.run("DELETE FROM t WHERE id = 4; " + backlog);
+            session.run("DELETE FROM t WHERE id = 4; " + BACKLOG);
             assertThat(sync.export().says("1 deleted").output()).doesNotContain("Scanning");
             sync.importRuns();
             sync.assertSame();
+        }
+    }
+
+    /** Its 11,000 pages are more than the WAL, and fewer than the changes of either round. */
+    @Test
+    void aBacklogOfNarrowRowsIsDecodedUpToATwelfthOfThem() {
+        try (Sync sync = LogSync.postgres(folder);
+                Sql session = sync.source.open()) {
+            session.run("""
+                    CREATE TABLE t (id int PRIMARY KEY, n int) WITH (fillfactor = 10);
+                    INSERT INTO t SELECT n, 0 FROM generate_series(1, 240000) n;
+                    ANALYZE t; SELECT pg_stat_force_next_flush()""");
+            sync.export();
+            session.run("UPDATE t SET n = 1 WHERE id <= 18000; " + BACKLOG);
+            assertThat(sync.export().says("18,000 new or changed").output()).doesNotContain("Scanning");
+
+            session.run("UPDATE t SET n = 2 WHERE id <= 22000; " + BACKLOG);
+            sync.export().says("Scanning, since that is quicker", "22,000 new or changed");
         }
     }
 
