@@ -72,7 +72,7 @@ record ApplyStatements(TargetTables tables, CascadedDeletes cascades, List<BulkK
                 .filter(affected::contains)
                 .collect(toSet());
         Map<TableName, Long> before = updatedOrDeleted(cascading);
-        bulkChecks.forEach(check -> check.begin(sql));
+        bulkChecks.forEach(check -> check.prepare(sql));
         sql.run(PREFER_INDEX_LOOKUPS.formatted(
                 tables.stages().stream().filter(StagingTable::writes).anyMatch(ApplyStatements::hasKeyOfUnknownType)));
         Set<TableName> plannedAsEmpty = plannedAsEmpty();
@@ -92,7 +92,7 @@ record ApplyStatements(TargetTables tables, CascadedDeletes cascades, List<BulkK
                 direct.merge(cte.table(), cte.updatesOrDeletes() ? rows[i] : 0, Long::sum);
             }
         }
-        bulkChecks.forEach(check -> check.end(sql));
+        BulkKeyCheck.runAll(bulkChecks, tables);
         sql.run("RESET enable_mergejoin; RESET cpu_tuple_cost; RESET enable_hashagg");
         updatedOrDeleted(cascading)
                 .forEach((table, after) -> totals.cascaded(
@@ -148,7 +148,10 @@ record ApplyStatements(TargetTables tables, CascadedDeletes cascades, List<BulkK
         addChecked(ctes, name, Event.INSERT, insert, rows -> new Counts(rows, 0, 0, 0, 0, 0, 0));
     }
 
-    /** The server decides for each row, as it is written, whether triggers will fire. So a bulk check skips only this CTE's. */
+    /**
+     * The CTEs run one after another, and the server decides as it writes each row whether triggers will fire. So the
+     * role that a bulk check sets around this CTE skips the triggers of no other.
+     */
     private void addChecked(List<Cte> ctes, TableName table, Event event, String sql, LongFunction<Counts> counts) {
         BulkKeyCheck check = bulkChecks.stream()
                 .filter(each -> each.table().equals(table) && each.event() == event)
@@ -161,7 +164,7 @@ record ApplyStatements(TargetTables tables, CascadedDeletes cascades, List<BulkK
         addUncounted(ctes, table, SET_REPLICATION_ROLE.formatted("replica"));
         String written = add(ctes, table, sql + " RETURNING " + check.columns(), counts, event == Event.DELETE);
         addUncounted(ctes, table, SET_REPLICATION_ROLE.formatted("origin"));
-        addUncounted(ctes, table, "INSERT INTO " + check.values() + " TABLE " + written + " RETURNING 1");
+        addUncounted(ctes, table, "INSERT INTO " + check.writtenRows() + " TABLE " + written + " RETURNING 1");
     }
 
     /** Updates the rows that exist and differ. Returns a query for the upserts that the table lacks. */

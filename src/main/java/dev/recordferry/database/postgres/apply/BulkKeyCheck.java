@@ -12,31 +12,36 @@ import dev.recordferry.model.TableName;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
-import org.postgresql.util.PSQLState;
 
 /**
  * Checks the foreign keys of one table's inserts, or of its deletes, with a query for each key. The server's own
  * triggers run a query for each row, which takes several times as long. Updates are always left to those triggers,
  * since only they know whether a key's value has changed.
  *
- * @param values a temporary table that is to be filled with the {@link #columns} of the inserted or deleted rows
+ * @param writtenRows a temporary table that is to be filled with the {@link #columns} of the inserted or deleted rows
  */
-record BulkKeyCheck(TableName table, Event event, List<ForeignKeyConstraint> keys, String values) {
+record BulkKeyCheck(TableName table, Event event, List<ForeignKeyConstraint> keys, String writtenRows) {
+    /** A check pays for its statements long before a bulk load does: at this fraction of {@link RowWriter#bulkRows}. */
+    private static final int FRACTION_OF_BULK_ROWS = 10;
+
+    /** The SQLSTATE {@code integrity_constraint_violation}. The server's own checks report more specific ones. */
+    private static final String NOT_PASSED = "23000";
+
     /** The checks that are possible, and worth their statements. */
     static List<BulkKeyCheck> plan(TargetTables tables) {
         List<StagingTable> large = tables.stages().stream()
-                .filter(stage -> stage.records() >= RowWriter.bulkRows() / 10)
+                .filter(stage -> stage.records() >= RowWriter.bulkRows() / FRACTION_OF_BULK_ROWS)
                 .toList();
-        ForeignKeyTriggers triggers = new ForeignKeyTriggers(tables.sql(), tables.relations(), tables.foreignKeys());
-        if (large.isEmpty() || !triggers.maySkip()) {
+        if (large.isEmpty() || !ForeignKeyTriggers.maySetReplicationRole(tables.sql())) {
             return List.of();
         }
+        ForeignKeyTriggers triggers = new ForeignKeyTriggers(tables.sql(), tables.relations());
         List<BulkKeyCheck> checks = new ArrayList<>();
         for (StagingTable stage : large) {
             Relations.Relation table = tables.relations().get(stage.name());
             for (Event event : Event.values()) {
                 List<ForeignKeyConstraint> keys =
-                        maySkipTriggers(stage, event) ? triggers.replaceableByQueries(table, event) : List.of();
+                        isCandidate(stage, event) ? triggers.replaceableByQueries(table, event) : List.of();
                 if (!keys.isEmpty()) {
                     checks.add(
                             new BulkKeyCheck(stage.name(), event, keys, "pg_temp.recordferry_check_" + checks.size()));
@@ -46,9 +51,9 @@ record BulkKeyCheck(TableName table, Event event, List<ForeignKeyConstraint> key
         return checks;
     }
 
-    /** A column's default could write to another table, whose triggers would be skipped too. */
-    private static boolean maySkipTriggers(StagingTable stage, Event event) {
-        return event == Event.DELETE ? stage.deletesRows() : stage.hasUpserts() && !stage.leavesColumnsToDefaults();
+    /** The default of a column that is not imported could write to another table, whose triggers would be skipped too. */
+    private static boolean isCandidate(StagingTable stage, Event event) {
+        return event == Event.DELETE ? stage.deletesRows() : stage.hasUpserts() && stage.importsAllColumns();
     }
 
     /** Those of the table that its keys use, quoted. */
@@ -63,37 +68,65 @@ record BulkKeyCheck(TableName table, Event event, List<ForeignKeyConstraint> key
                 : constraint.key().referenced();
     }
 
-    void begin(Sql sql) {
+    /** Before the rows are written. */
+    void prepare(Sql sql) {
         sql.about(table)
                 .run("CREATE TEMPORARY TABLE %s ON COMMIT DROP AS SELECT %s FROM %s WITH NO DATA"
-                        .formatted(values, columns(), Sql.quote(table)));
-    }
-
-    /** After the rows are written. Fails with the same SQLSTATE as the server's triggers would. */
-    void end(Sql sql) {
-        Sql onTable = sql.about(table);
-        for (ForeignKeyConstraint constraint : keys) {
-            if (onTable.number("SELECT count(*) FROM " + orphans(constraint)) > 0) {
-                String message = "Rows of " + constraint.key().child() + " violate " + constraint.name();
-                throw new Sql.Failed(
-                        Problem.of(message), new SQLException(message, PSQLState.FOREIGN_KEY_VIOLATION.getState()));
-            }
-        }
-        onTable.run("DROP TABLE " + values);
+                        .formatted(writtenRows, columns(), Sql.quote(table)));
     }
 
     /**
-     * Like the server's triggers, it locks the parents of new rows, so that no other session deletes them. A session
-     * that adds a child to a deleted row has either committed before the delete, or waits for it and fails.
+     * After the rows are written. The write may have waited for a migration that added a key or a trigger. Its locks keep
+     * out any further one, so the plan is made again, and must be the same.
+     *
+     * @throws Sql.Failed that {@link #didNotPass} recognises
      */
-    private String orphans(ForeignKeyConstraint constraint) {
-        String distinct =
-                "(SELECT DISTINCT %s FROM %s ORDER BY %1$s)".formatted(Sql.quote(columnsOf(constraint)), values);
-        String noParent = "NOT EXISTS (SELECT FROM %s p WHERE %s FOR KEY SHARE)"
-                .formatted(constraint.to().ownRows(), constraint.joins("c", "p"));
-        return event == Event.INSERT
-                ? "%s c WHERE %s AND %s".formatted(distinct, ForeignKeys.noneNull("c", columnsOf(constraint)), noParent)
-                : "(SELECT c.* FROM %s deleted JOIN %s c ON %s OFFSET 0) c WHERE %s"
-                        .formatted(distinct, constraint.on().ownRows(), constraint.joins("c", "deleted"), noParent);
+    static void runAll(List<BulkKeyCheck> checks, TargetTables tables) {
+        if (!checks.isEmpty()
+                && !(plan(tables).equals(checks) && checks.stream().allMatch(check -> check.passes(tables.sql())))) {
+            String message = "The rows did not pass the bulk check of their foreign keys";
+            throw new Sql.Failed(Problem.of(message), new SQLException(message, NOT_PASSED));
+        }
+        checks.forEach(check -> tables.sql().run("DROP TABLE " + check.writtenRows));
+    }
+
+    static boolean didNotPass(Sql.Failed failed) {
+        return failed.state().equals(NOT_PASSED);
+    }
+
+    private boolean passes(Sql sql) {
+        return keys.stream()
+                .map(key -> event == Event.INSERT ? insertedWithoutParent(key) : childrenOfDeleted(key))
+                .allMatch(orphans -> sql.about(table).number("SELECT count(*) FROM " + orphans) == 0);
+    }
+
+    /** Like the server's triggers, it locks the parents, so that no other session deletes them. */
+    private String insertedWithoutParent(ForeignKeyConstraint constraint) {
+        return "%s c WHERE %s AND NOT EXISTS (SELECT FROM %s p WHERE %s FOR KEY SHARE)"
+                .formatted(
+                        distinctValues(constraint),
+                        ForeignKeys.noneNull("c", columnsOf(constraint)),
+                        constraint.to().ownRows(),
+                        constraint.joins("c", "p"));
+    }
+
+    /**
+     * A session that adds such a child has either committed before the delete, or waits for it and fails. {@code OFFSET 0}
+     * has the server leave out the values that were inserted again before it looks for children.
+     */
+    private String childrenOfDeleted(ForeignKeyConstraint constraint) {
+        List<String> referenced = columnsOf(constraint);
+        return "(SELECT * FROM %s d WHERE NOT EXISTS (SELECT FROM %s p WHERE %s) OFFSET 0) gone JOIN %s c ON %s"
+                .formatted(
+                        distinctValues(constraint),
+                        constraint.to().ownRows(),
+                        ForeignKeys.equal("d", referenced, "p", referenced),
+                        constraint.on().ownRows(),
+                        constraint.joins("c", "gone"));
+    }
+
+    /** In order, so that the lookups visit each page of an index once. */
+    private String distinctValues(ForeignKeyConstraint constraint) {
+        return "(SELECT DISTINCT %s FROM %s ORDER BY %1$s)".formatted(Sql.quote(columnsOf(constraint)), writtenRows);
     }
 }

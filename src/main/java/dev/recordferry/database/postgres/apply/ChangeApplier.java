@@ -30,7 +30,6 @@ import java.util.Set;
 import java.util.function.Predicate;
 import org.apache.commons.lang3.Strings;
 import org.jspecify.annotations.Nullable;
-import org.postgresql.util.PSQLState;
 
 /**
  * Applies all staged rows. A plain write is tried first, since it nearly always works. Only when the server rejects it
@@ -218,11 +217,8 @@ final class ChangeApplier {
 
     /** A bulk check can only let rows pass. Whether a foreign key is really violated is left to the server. */
     private Optional<Sql.Failed> firstAttempt(Set<TableName> affected) {
-        List<BulkKeyCheck> bulkChecks = BulkKeyCheck.plan(tables);
-        Optional<Sql.Failed> failed = attempt(affected, bulkChecks, () -> {});
-        boolean foundOrphans = failed.filter(it -> it.state().equals(PSQLState.FOREIGN_KEY_VIOLATION.getState()))
-                .isPresent();
-        return foundOrphans && !bulkChecks.isEmpty() ? attempt(affected, () -> {}) : failed;
+        Optional<Sql.Failed> failed = attempt(affected, BulkKeyCheck.plan(tables), () -> {});
+        return failed.filter(BulkKeyCheck::didNotPass).isPresent() ? attempt(affected, () -> {}) : failed;
     }
 
     /** Drops those of these keys under which the source has kept a deleted row's children. Returns whether there were any. */

@@ -219,12 +219,11 @@ final class StagingTable {
         return records;
     }
 
-    /** Whether an insert leaves some of the target's columns to their defaults. */
-    boolean leavesColumnsToDefaults() {
-        List<String> given = Stream.concat(imported().stream(), destination.filledColumns().stream())
-                .toList();
+    /** Whether each of the target's columns is staged or generated. */
+    boolean importsAllColumns() {
+        List<String> imported = imported();
         return target().columns().stream()
-                .anyMatch(column -> column.generated() == null && !given.contains(column.name()));
+                .allMatch(column -> column.generated() != null || imported.contains(column.name()));
     }
 
     boolean clearing() {

@@ -169,6 +169,49 @@ class BulkKeyCheckTest extends SyncTest {
     }
 
     @Test
+    void whatACheckWritesIsStillChecked() {
+        copy(SHOP);
+        target.run("""
+                CREATE TABLE audit (customer int REFERENCES customers);
+                CREATE FUNCTION audited(int) RETURNS bool LANGUAGE sql AS 'INSERT INTO public.audit VALUES (-1) RETURNING true';
+                ALTER TABLE orders ADD CHECK (audited(id)) NOT VALID""");
+        source.run(NEW_ORDERS);
+        sync.export();
+
+        sync.refuses("import");
+
+        assertThat(target.rows("TABLE audit")).isEmpty();
+    }
+
+    /** The server checks the customers first, while the note is still there. */
+    @Test
+    void aChildThatALaterCascadeWouldRemoveStillStopsTheDelete() {
+        sync.both("CREATE TABLE topics (id int PRIMARY KEY)");
+        source.run("INSERT INTO topics VALUES (1), (2)");
+        copy(SHOP);
+        target.run("""
+                CREATE TABLE notes (customer int REFERENCES customers, topic int REFERENCES topics ON DELETE CASCADE);
+                INSERT INTO notes VALUES (15, 2)""");
+        source.run(FEWER_CUSTOMERS + "; DELETE FROM topics WHERE id = 2");
+        sync.export();
+
+        sync.refuses("import", "notes");
+    }
+
+    /** A table without a key is cleared and filled again. */
+    @Test
+    void aParentThatIsInsertedAgainKeepsItsChildren() {
+        copy(SHOP.replace("customers (id int PRIMARY KEY)", "customers (id int UNIQUE)")
+                .replace("REFERENCES customers", "REFERENCES customers (id)"));
+        countRoles();
+        source.run("INSERT INTO customers VALUES (21); " + NEW_ORDERS);
+
+        sync.ferryAndCompare();
+
+        assertThat(writtenByRole()).containsExactly("replica|10");
+    }
+
+    @Test
     void partitionsAndKeysOfSeveralColumnsAreChecked() {
         sync.both("""
                 CREATE TABLE "Cus tomers" (id int, "re gion" text, PRIMARY KEY (id, "re gion")) PARTITION BY RANGE (id);
@@ -268,13 +311,41 @@ class BulkKeyCheckTest extends SyncTest {
         assertThat(target.value("SELECT count(*) FROM customers")).isEqualTo("20");
     }
 
+    /** The import cannot see the migration when it makes its plan, and then waits for its lock. */
+    @Test
+    void aKeyThatAMigrationAddsMeanwhileIsChecked() {
+        copy(SHOP);
+        target.run("CREATE TABLE codes (code int PRIMARY KEY); INSERT INTO codes VALUES (1)");
+        source.run(NEW_ORDERS);
+        sync.export();
+
+        importWhileHolding("ALTER TABLE orders ADD FOREIGN KEY (code) REFERENCES codes", other -> other.run("COMMIT"))
+                .failed(1, "orders");
+
+        assertThat(target.rows("SELECT id FROM orders")).containsExactly("1");
+    }
+
+    @Test
+    void aCascadeThatAMigrationAddsMeanwhileIsPerformed() {
+        copy(SHOP);
+        source.run(FEWER_CUSTOMERS);
+        sync.export();
+        String migration = """
+                CREATE TABLE notes (id int, customer int REFERENCES customers ON DELETE CASCADE);
+                INSERT INTO notes VALUES (1, 1), (2, 15)""";
+
+        importWhileHolding(migration, other -> other.run("COMMIT")).succeeded();
+
+        assertThat(target.rows("SELECT id FROM notes")).containsExactly("1");
+    }
+
     private Result importWhileHolding(String locks, Consumer<Sql> onceItWaits) {
         CompletableFuture<Result> running;
         try (Sql other = target.open()) {
             other.run("BEGIN; " + locks);
             running = CompletableFuture.supplyAsync(() -> sync.command("import"));
             String waiting =
-                    "SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'transactionid'";
+                    "SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'";
             await().atMost(Duration.ofMinutes(1))
                     .until(() -> !target.rows(waiting).isEmpty());
             onceItWaits.accept(other);
