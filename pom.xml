@@ -5,7 +5,7 @@
 
   <groupId>dev.recordferry</groupId>
   <artifactId>recordferry</artifactId>
-  <version>0.3.0</version>
+  <version>0.4.0</version>
   <name>RecordFerry</name>
   <description>Keeps a copy of a database in step with the original through a bucket.</description>
   <licenses>

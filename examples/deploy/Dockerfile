@@ -1,5 +1,5 @@
 # From the project's root, after `mvn package`:
-#   docker build -f examples/deploy/Dockerfile -t recordferry:0.3.0 target
+#   docker build -f examples/deploy/Dockerfile -t recordferry:0.4.0 target
 FROM eclipse-temurin:17-jre
 
 RUN useradd --uid 10001 --user-group --no-create-home --home-dir /tmp recordferry

@@ -50,7 +50,7 @@ spec:
           containers:
             - name: recordferry
               # Built from the Dockerfile beside this file. Put the name that you pushed it under.
-              image: recordferry:0.3.0
+              image: recordferry:0.4.0
               args: [export]
               envFrom:
                 - secretRef: {name: recordferry-export}

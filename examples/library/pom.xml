@@ -17,7 +17,7 @@
     <dependency>
       <groupId>dev.recordferry</groupId>
       <artifactId>recordferry</artifactId>
-      <version>0.3.0</version>
+      <version>0.4.0</version>
     </dependency>
     <!-- RecordFerry logs through SLF4J, and leaves the choice of a logger to you. -->
     <dependency>
